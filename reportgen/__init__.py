@@ -1,0 +1,1 @@
+"""Compare classifiers from a short YAML file."""

@@ -1,0 +1,1 @@
+"""Metrics, significance tests and method checks, as pure functions of the results."""

@@ -1,0 +1,1 @@
+"""The plan, the splits and the one fit loop."""

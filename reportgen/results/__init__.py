@@ -1,0 +1,1 @@
+"""The stored format, and figures made elsewhere."""

@@ -1,0 +1,1 @@
+"""The experiment file, read into a validated `Experiment`."""

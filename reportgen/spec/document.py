@@ -1,0 +1,123 @@
+"""YAML text to plain values that remember their lines."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import chardet
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+from reportgen import limits
+from reportgen.errors import ExperimentError, Key, UserError
+from reportgen.spec.base import Scalar
+
+TAG = "tag:yaml.org,2002:"
+
+
+@dataclass
+class Document:
+    path: Path
+    content: Any = None  # dicts, lists, `Scalar`s and None
+    lines: dict[Key, int] = field(default_factory=dict)
+    mistakes: list[UserError] = field(default_factory=list)
+
+    def locate(self, key: Key) -> tuple[int, str]:
+        """The line and the name of a key. Parts that a short form leaves out are skipped."""
+        found: Key = ()
+        for part in key:
+            if (*found, part) in self.lines:
+                found = (*found, part)
+        return self.lines.get(found, 1), ".".join(part for part in found if isinstance(part, str))
+
+    def error(self, mistakes: Iterable[UserError]) -> ExperimentError:
+        located = sorted({(*self.locate(mistake.key), str(mistake)) for mistake in mistakes})
+        lines = [f"{self.path}:{line}: {f'{key}: ' if key else ''}{text}" for line, key, text in located]
+        return ExperimentError("\n".join(lines))
+
+
+def read_document(path: Path) -> Document:
+    if path.stat().st_size > limits.EXPERIMENT_BYTES:
+        raise ExperimentError(f"{path}: it is over the limit of 1 MiB. Is it an experiment file?")
+    content = path.read_bytes()
+    text = content.decode(chardet.detect(content)["encoding"] or "utf-8", errors="replace")
+    document, yaml = Document(path), YAML(typ="safe", pure=True)
+    try:
+        root = yaml.compose(text)
+        document.content = {} if root is None else _Reader(document, yaml).read(root, ())
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        raise ExperimentError(f"{path}:{mark.line + 1}: {error.problem}. {_advice(error, text)}") from None
+    except YAMLError as error:
+        raise ExperimentError(f"{path}: this is not YAML text: {str(error).splitlines()[0]}") from None
+    except RecursionError:
+        raise _too_deep(path) from None
+    return document
+
+
+def _advice(error: MarkedYAMLError, text: str) -> str:
+    if "\t" in text:
+        return "Use spaces, not tabs."
+    if "escape" in str(error.problem):
+        return "Write paths with / or in single quotes."
+    return "Check the indentation, and put quotes around text that holds any of : # * { [ %"
+
+
+def _too_deep(path: Path) -> ExperimentError:
+    return ExperimentError(f"{path}: it nests deeper than the limit of {limits.NESTING} levels. Flatten it.")
+
+
+@dataclass
+class _Reader:
+    document: Document
+    yaml: YAML
+    values: int = 0
+
+    def read(self, node: Node, key: Key) -> Any:
+        self.values += 1
+        if len(key) > limits.NESTING:
+            raise _too_deep(self.document.path)
+        if self.values > limits.EXPERIMENT_VALUES:
+            raise ExperimentError(
+                f"{self.document.path}: with its aliases expanded, it is over the limit of "
+                f"{limits.EXPERIMENT_VALUES:,} values. Use fewer aliases."
+            )
+        self.document.lines.setdefault(key, node.start_mark.line + 1)
+        if isinstance(node, ScalarNode):
+            return self._scalar(node)
+        if isinstance(node, MappingNode):
+            return self._mapping(node, key)
+        return [self.read(item, (*key, index)) for index, item in enumerate(node.value)]
+
+    def _scalar(self, node: ScalarNode) -> Scalar | None:
+        if node.tag == f"{TAG}null":
+            return None
+        scalar = Scalar(node.value)
+        scalar.value = None if node.value == "None" and not node.style else node.value
+        if node.tag in (f"{TAG}int", f"{TAG}float", f"{TAG}bool") and node.value.strip("+-._"):
+            scalar.value = self.yaml.constructor.construct_object(node)
+        return scalar
+
+    def _mapping(self, node: MappingNode, key: Key) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for name_node, value_node in node.value:
+            name, line = name_node.value, name_node.start_mark.line + 1
+            if not isinstance(name_node, ScalarNode):
+                self.document.mistakes.append(
+                    UserError("Put quotes around text that starts with { or [.", key)
+                )
+            elif name_node.tag == f"{TAG}merge":
+                parents = self.read(value_node, (*key, name))
+                for parent in parents if isinstance(parents, list) else [parents]:
+                    merged = (parent if isinstance(parent, dict) else {name: parent}) | merged
+            elif name in own:
+                first = self.document.lines[*key, name]
+                message = f"This key stands twice, on lines {first} and {line}. Rename or remove one."
+                self.document.mistakes.append(UserError(message, (*key, name)))
+            else:
+                self.document.lines[*key, name] = line
+                own[name] = self.read(value_node, (*key, name))
+        return merged | own

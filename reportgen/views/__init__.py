@@ -1,0 +1,1 @@
+"""One module per view, each turning results into tables and charts."""

@@ -1,0 +1,65 @@
+"""What a view hands to the site. All text is plain, and escaped by the site, unless it is `Markdown`."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Page = Literal["Summary", "Per class", "Training size", "Parameters", "Comparison", "Methods"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: float | None = None  # for sorting and for the CSV file
+    detail: str = ""  # set smaller after the text, such as "± 0.012"
+    mark: Literal["best", "tie"] | None = None
+    reason: str = ""  # why there is no number
+    shade: float | None = None  # from 0 to 1, for a heat map
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    caption: str
+    header: list[str]
+    rows: list[list[Cell]]
+    groups: list[str] | None = None  # a heading above each column; equal neighbours are joined
+    row_headers: int = 1  # leading columns that name the row
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    caption: str  # how to read it
+    alt: str
+    spec: dict[str, Any]  # Vega-Lite, with its data
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Markdown:
+    """The author's own."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Parts under a subheading. A folded panel opens on a click."""
+
+    title: str
+    parts: "list[Part]"
+    folded: bool = False
+
+
+Part = Table | Figure | Paragraph | Markdown | Panel
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str  # empty for text that needs no heading
+    page: Page
+    parts: list[Part]
