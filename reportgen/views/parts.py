@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Page = Literal["Summary", "Per class", "Training size", "Parameters", "Comparison", "Methods"]
+from reportgen.spec.views import Page
+
+__all__ = ["Cell", "Figure", "Markdown", "Page", "Panel", "Paragraph", "Part", "Section", "Table"]
 
 
 @dataclass(frozen=True)
