@@ -10,6 +10,8 @@ from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 from reportgen import limits
 from reportgen.spec.base import Entry, Many, Text, Value, listed
 
+INNER_FOLDS = 5  # of `tune`
+
 Params = dict[str, Any]
 Values = Annotated[Many[Value], Field(min_length=1)]
 

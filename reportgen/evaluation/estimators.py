@@ -1,0 +1,132 @@
+"""From the names in an experiment file to estimator objects."""
+
+import importlib
+import inspect
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import sklearn
+
+from reportgen import transformers
+from reportgen.errors import UserError, suggest
+from reportgen.files import canonical
+from reportgen.spec.code import is_import_path, is_installed
+
+WORD_LISTS = ("stop_words", "vocabulary", "categories", "class_weight")  # Their strings are never objects.
+FUNCTION_LIBRARIES = ("sklearn", "numpy", "scipy")
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """An estimator yet to be built. Equal ones are fitted only once."""
+
+    name: str
+    json: str  # the arguments that differ from the defaults
+
+    @classmethod
+    def of(cls, name: str, /, **args: Any) -> "Estimator":
+        usual = defaults(find(name))
+        changed = {key: value for key, value in args.items() if repr(value) != repr(usual.get(key, ...))}
+        return cls(name, canonical(changed))
+
+    @property
+    def type(self) -> Any:
+        return find(self.name)
+
+    @property
+    def args(self) -> dict[str, Any]:
+        args: dict[str, Any] = json.loads(self.json)
+        return args
+
+    def build(self, seed: int, classes: Sequence[str]) -> Any:
+        return _Builder(seed, classes).instance(self.type, self.args)
+
+
+def find(name: str) -> Any:
+    """The class or function with this bare name or import path."""
+    if "." not in name:
+        if found := _bundled(name):
+            return found
+        known = [*dict(sklearn.utils.all_estimators()), *transformers.__all__]
+        raise UserError(f"There is no estimator {name!r}. {suggest(name, known)}")
+    module_name, _, attribute = name.rpartition(".")
+    try:
+        module = importlib.import_module(module_name)
+    except Exception as error:  # The user's module may raise anything.
+        raise UserError(f"Importing {module_name} failed: {type(error).__name__}: {error}") from error
+    if not hasattr(module, attribute):
+        raise UserError(f"{module_name} has no {attribute!r}. {suggest(attribute, dir(module))}")
+    return getattr(module, attribute)
+
+
+@cache
+def _bundled(name: str) -> Any:
+    """Searches the modules as text first, since importing all of scikit-learn takes most of a second."""
+    if name in transformers.__all__:
+        return getattr(transformers, name)
+    mention = re.compile(rf'"{re.escape(name)}"[],]|class {re.escape(name)}\(')
+    for module in [*sklearn.__all__, "feature_extraction.text", "gaussian_process.kernels"]:
+        base = Path(sklearn.__file__).parent.joinpath(*module.split("."))
+        files = filter(Path.is_file, (base / "__init__.py", base.with_suffix(".py")))
+        if any(mention.search(file.read_text(encoding="utf-8")) for file in files):
+            with suppress(AttributeError, ImportError):
+                return getattr(importlib.import_module(f"sklearn.{module}"), name)
+    return None
+
+
+@cache
+def defaults(estimator: type) -> dict[str, Any]:
+    return {name: parameter.default for name, parameter in inspect.signature(estimator).parameters.items()}
+
+
+@dataclass(frozen=True)
+class _Builder:
+    seed: int
+    classes: Sequence[str]
+
+    def instance(self, kind: type, args: dict[str, Any]) -> Any:
+        usual = defaults(kind)
+        values = {key: self.argument(key, value, usual.get(key)) for key, value in args.items()}
+        settings = usual | values
+        is_random = hasattr(kind, "fit") or settings.get("shuffle", True)  # A splitter may refuse a seed.
+        if is_random and settings.get("random_state", ...) is None:
+            values["random_state"] = self.seed
+        nested = {key: values.pop(key) for key in args if "__" in key}
+        return kind(**values).set_params(**nested) if nested else kind(**values)
+
+    def argument(self, key: str, value: Any, default: Any) -> Any:
+        if key.endswith("class_weight") and isinstance(value, dict):  # Models see classes as numbers.
+            return {code: value.get(name, 1) for code, name in enumerate(self.classes)}
+        value = value if key.endswith(WORD_LISTS) else self.objects(key, value)
+        return tuple(value) if isinstance(value, list) and isinstance(default, tuple) else value
+
+    def objects(self, key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            items = [self.objects(key, item) for item in value]
+            is_named_step = len(items) > 1 and isinstance(value[0], str) and hasattr(items[1], "fit")
+            return (value[0], *items[1:]) if is_named_step else items
+        name, args = next(iter(value.items())) if isinstance(value, dict) and len(value) == 1 else (value, {})
+        found = _named_object(key, name) if isinstance(name, str) else None
+        if hasattr(found, "get_params") or hasattr(found, "get_n_splits"):
+            return self.instance(found, args or {})
+        return value if found is None else found
+
+
+def _named_object(key: str, name: str) -> Any:
+    """What a string among the arguments names, if it is more than a string."""
+    if name.isidentifier():
+        return _bundled(name) if name[0].isupper() or key.endswith("func") else None
+    if not is_import_path(name):
+        return None
+    found, package = find(name), name.partition(".")[0]
+    if hasattr(found, "get_params") or package in FUNCTION_LIBRARIES or not is_installed(package):
+        return found
+    raise UserError(
+        f"{name} is no estimator. Functions come from scikit-learn, NumPy, SciPy or your own modules."
+    )

@@ -1,0 +1,79 @@
+"""Running units on this machine's cores."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterable, Mapping
+from concurrent.futures import FIRST_COMPLETED, wait
+from dataclasses import dataclass
+from itertools import islice
+
+from joblib import cpu_count
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from threadpoolctl import threadpool_limits
+
+from reportgen.errors import RunError
+from reportgen.evaluation.work import Done, Unit, Workload
+from reportgen.results.records import Fit
+
+_workloads: Mapping[str, Workload] = {}
+
+
+@dataclass(frozen=True)
+class Local:
+    """Every fit gets one BLAS thread, since sums depend on how they are shared out."""
+
+    jobs: int | None = None
+
+    @property
+    def workers(self) -> int:
+        return self.jobs or int(cpu_count())
+
+    def run(self, workloads: Mapping[str, Workload], units: Iterable[Unit]) -> Done:
+        with threadpool_limits(1):
+            if self.workers == 1:
+                yield from ((unit, workloads[unit.data].run(unit)) for unit in units)
+            else:
+                yield from self._run_in_pool(workloads, iter(units))
+
+    def _run_in_pool(self, workloads: Mapping[str, Workload], units: Iterable[Unit]) -> Done:
+        first = list(islice(units, 4 * self.workers))
+        # A forked worker starts at once, with the libraries and the data in place. Only Linux forks safely.
+        context = multiprocessing.get_context("fork") if sys.platform == "linux" else None
+        workers, start = min(self.workers, len(first)) or 1, (workloads, os.getpid())
+        pool = ProcessPoolExecutor(workers, context=context, initializer=_start_worker, initargs=start)
+        try:
+            running = {pool.submit(_run, unit): unit for unit in first}
+            while running:
+                finished = wait(running, return_when=FIRST_COMPLETED).done
+                running |= {pool.submit(_run, unit): unit for unit in islice(units, len(finished))}
+                yield from ((running.pop(future), future.result()) for future in finished)
+        except BrokenProcessPool as error:
+            raise RunError(
+                "A worker died: it ran out of memory, or an estimator crashed. The finished fits are kept. "
+                "Run again to go on, with fewer --jobs if memory is short."
+            ) from error
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _start_worker(workloads: Mapping[str, Workload], parent: int) -> None:
+    global _workloads
+    _workloads = workloads
+    threadpool_limits(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the workers.
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A worker left behind by `kill -9` would hold the project's lock."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def _run(unit: Unit) -> list[Fit]:
+    return _workloads[unit.data].run(unit)

@@ -1,0 +1,90 @@
+"""The one fit loop."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from reportgen.evaluation.estimators import Estimator
+from reportgen.evaluation.fold import Fold, Matrices, StepError, watching
+from reportgen.evaluation.pipeline import Apply, Input, Join, Node, lineage
+from reportgen.evaluation.shortcuts import hooks
+from reportgen.results.records import Fit
+
+
+def fit_all(fold: Fold, pipelines: Iterable[Apply]) -> dict[Apply, Fit]:
+    """Fit each distinct pipeline once, and each shared beginning once."""
+    classifiers: dict[Node, list[Estimator]] = {}
+    for pipeline in dict.fromkeys(pipelines):
+        classifiers.setdefault(pipeline.parent, []).append(pipeline.estimator)
+    uses = Counter(node for parent in classifiers for node in lineage(parent))
+    fits = {}
+    for parent, estimators in classifiers.items():
+        fits |= {
+            Apply(estimator, parent): fit for estimator, fit in _fit_classifiers(fold, parent, estimators)
+        }
+        for node in lineage(parent):
+            uses[node] -= 1
+            if not uses[node]:
+                fold.memo.pop(node, None)
+    return fits
+
+
+def _fit_classifiers(
+    fold: Fold, parent: Node, estimators: list[Estimator]
+) -> Iterator[tuple[Estimator, Fit]]:
+    try:
+        with watching() as shared:
+            given = features(fold, parent)
+    except StepError as error:
+        yield from ((estimator, failed(fold, error)) for estimator in estimators)
+        return
+    with watching():
+        quick = hooks.classify(fold, estimators, given)
+    for estimator in estimators:
+        fit = quick.get(estimator) or _fit_plainly(fold, estimator, given)
+        seconds = fit.seconds + shared.seconds / len(estimators)
+        yield estimator, replace(fit, seconds=seconds, converged=fit.converged and shared.converged)
+
+
+def _fit_plainly(fold: Fold, estimator: Estimator, given: Matrices) -> Fit:
+    try:
+        with watching() as watch:
+            fit = fold.classify(estimator, given)
+    except Exception as error:  # An estimator may raise anything, and the other fits go on.
+        return failed(fold, StepError(estimator.name, error))
+    return replace(fit, seconds=watch.seconds, converged=watch.converged)
+
+
+def failed(fold: Fold, error: StepError) -> Fit:
+    return replace(fold.outcome(np.full(len(fold.test), -1)), failure=error.failure, message=str(error))
+
+
+def features(fold: Fold, node: Node) -> Matrices:
+    """What a node gives for the training rows, on which alone it is fitted, and for the test rows."""
+    if node not in fold.memo:
+        try:
+            fold.memo[node] = _compute(fold, node)
+        except StepError as error:
+            fold.memo[node] = error
+    if isinstance(result := fold.memo[node], StepError):
+        raise result
+    return result
+
+
+def _compute(fold: Fold, node: Node) -> Matrices:
+    if isinstance(node, Input):
+        return Matrices(fold.inputs.take(node, fold.train), fold.inputs.take(node, fold.test))
+    try:
+        if isinstance(node, Join):
+            sides = zip(*(features(fold, part) for part in node.parts), strict=True)
+            return Matrices(
+                *(sparse.hstack(s, "csr") if any(map(sparse.issparse, s)) else np.hstack(s) for s in sides)
+            )
+        return hooks.transform(fold, node) or fold.transform(node.estimator, features(fold, node.parent))
+    except StepError:
+        raise
+    except Exception as error:
+        raise StepError(node.estimator.name if isinstance(node, Apply) else "union", error) from error
