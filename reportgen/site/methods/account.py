@@ -1,0 +1,181 @@
+"""The paragraph that states what ran. Counts come from the results, not from what the file asked for."""
+
+from collections.abc import Iterable, Iterator
+
+from reportgen.analysis.report import Report
+from reportgen.analysis.words import counted, listing
+from reportgen.results.records import Task
+from reportgen.spec.experiment import AUTOMATIC, BASELINE, NO_FEATURES
+from reportgen.spec.models import INNER_FOLDS
+from reportgen.spec.source import WHOLE, Source
+
+TESTS = {
+    "corrected_t": "Nadeau and Bengio’s corrected resampled t-test",
+    "mcnemar": "McNemar’s exact test",
+    "permutation": "a paired permutation test",
+    "wilcoxon": "Wilcoxon’s signed-rank test after Friedman’s test",
+}
+MOST_NAMES = 10
+
+
+def account(report: Report) -> str:
+    computed = [_compared, _evaluated, _sizes, _searches, _scored] if report.results.tasks else []
+    return " ".join(sentence for part in [*computed, _reported, _tested, _made] for sentence in part(report))
+
+
+def span(numbers: Iterable[int]) -> str:
+    low, *_, high = sorted([*numbers] * 2)
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+
+
+def _names(report: Report, axis: str, values: Iterable[object]) -> str:
+    return listing(list(dict.fromkeys(report.label(axis, value) for value in values)), most=MOST_NAMES)
+
+
+def _compared(report: Report) -> Iterator[str]:
+    index, data, tasks = report.results.index, report.results.data, report.results.tasks
+    ran = set(index["model"].unique()) - {BASELINE}
+    models = [name for name in report.experiment.models_for() if name in ran]
+    sources = _names(report, "source", (one.source for one in data.values()))
+    yield (
+        f"We compared {counted(len(models), 'classifier')} ({_names(report, 'model', models)}) with a "
+        f"majority-class baseline on {counted(len(data), 'data set')} ({sources}) of "
+        f"{span(one.items for one in data.values())} items."
+    )
+    if tagged := [task for task in tasks.values() if _source(report, task).tasks]:
+        yield (
+            f"We set {counted(len(tagged), 'one-against-the-rest task')} "
+            f"({_names(report, 'task', (task.name for task in tagged))}) of "
+            f"{span(len(task.items) for task in tagged)} items."
+        )
+    if plain := [task for task in tasks.values() if not _source(report, task).tasks]:
+        yield f"The target had {span(len(task.classes) for task in plain)} classes."
+    if (features := [name for name in index["features"].unique() if name != NO_FEATURES]) not in (
+        [],
+        [AUTOMATIC],
+    ):
+        yield f"We used {counted(len(features), 'feature set')} ({_names(report, 'features', features)})."
+
+
+def _source(report: Report, task: Task) -> Source:
+    return report.experiment.sources[report.results.data[task.data].source]
+
+
+def design(report: Report, task: Task) -> str:
+    """How a task was split, with the folds and repeats that ran."""
+    source = _source(report, task)
+    split, repeats = source.split, len({repeat for _, repeat in task.rounds})
+    folds = span(map(len, task.rounds.values()))
+    stratified = "" if split.groups else "stratified "
+    held_out = sum(len(one.test) for one in task.splits) / len(task.splits) / len(task.items)
+    method = {
+        "kfold": f"{stratified}{folds}-fold cross-validation",
+        "holdout": f"a {stratified}random split that holds out {held_out:.0%} of the items",
+        "leave_one_out": f"leave-one-{'group-' * bool(split.groups)}out cross-validation",
+        "column": f"the fixed split in the column “{split.column}”"
+        if split.test
+        else f"holding out each value of “{split.column}” in turn ({folds} folds)",
+    }[split.method]
+    if source.test:
+        method = "a fixed test set"
+    elif split.groups:
+        method += f", grouped by “{split.groups}”"
+    return f"{method}, repeated {repeats:,} times" if repeats > 1 else method
+
+
+def _evaluated(report: Report) -> Iterator[str]:
+    designs: dict[str, list[str]] = {}
+    for task in report.results.tasks.values():
+        designs.setdefault(design(report, task), []).append(report.results.data[task.data].source)
+    ways = [
+        f"{text} ({_names(report, 'source', sources)})" if len(designs) > 1 else text
+        for text, sources in designs.items()
+    ]
+    if len(ways) > MOST_NAMES:
+        ways[MOST_NAMES - 1 :] = [f"{len(ways) - MOST_NAMES + 1:,} other designs"]
+    yield f"Models were evaluated by {'; by '.join(ways)}."
+    models = report.experiment.models_for()
+    if elsewhere := [name for name, model in models.items() if model.predictions]:
+        yield f"Predictions of {_names(report, 'model', elsewhere)} were made elsewhere, on these splits."
+    if len(elsewhere) < len(models):
+        which = "The other models" if elsewhere else "All models"
+        yield f"{which} shared these splits, and every step that learns was fitted on training items only."
+
+
+def _sizes(report: Report) -> Iterator[str]:
+    curves = [task for task in report.results.tasks.values() if {size for size, _ in task.rounds} != {WHOLE}]
+    if not curves:
+        return
+    sizes = [task.train_size(split) for task in curves for split in task.splits]
+    balance = {_balanced(_source(report, task)) for task in curves}
+    shares = " or ".join(
+        "equal class shares" if equal else "the data’s class shares" for equal in sorted(balance)
+    )
+    yield (
+        f"Training sets of {span(sizes)} items were drawn as nested subsets with {shares}, "
+        "while the test items stayed fixed; rankings use the largest size."
+    )
+
+
+def _balanced(source: Source) -> bool:
+    return source.sizes is not None and source.sizes.balance
+
+
+def _searches(report: Report) -> Iterator[str]:
+    models = report.experiment.models_for()
+    if tuned := [name for name, model in models.items() if model.tune]:
+        yield (
+            f"Parameters of {_names(report, 'model', tuned)} were chosen on "
+            f"{report.metric_label(report.metric)} by a grid search, "
+            f"with up to {INNER_FOLDS} folds inside each training set."
+        )
+    if swept := [name for name, model in models.items() if model.sweep]:
+        yield f"We varied one parameter at a time for {_names(report, 'model', swept)}."
+    if draws := {name: model.sample.draws for name, model in models.items() if model.sample}:
+        yield f"We drew {span(draws.values())} random settings for {_names(report, 'model', draws)}."
+    if swept or draws:
+        yield "Those settings were scored on the test items, and so take no part in rankings or tests."
+
+
+def _scored(report: Report) -> Iterator[str]:
+    first, *others = (report.metric_label(metric) for metric in report.experiment.main_metrics)
+    also = f", and also scored by {listing(others, most=len(others))}" if others else ""
+    yield f"Models were ranked by {first}{also}."
+    index = report.results.index
+    if failed := int(index["failed"].sum()):
+        yield f"Of {int(index['fits'].sum()):,} fits, {failed:,} failed; their settings are not ranked."
+
+
+def _reported(report: Report) -> Iterator[str]:
+    if len(figures := report.reported):
+        apart = " They were neither pooled with computed scores nor tested against them."
+        yield (
+            f"Figures for {counted(figures['model'].nunique(), 'model')} on "
+            f"{counted(figures['data'].nunique(), 'data set')} were taken from elsewhere, and are shown as "
+            f"reported.{apart if report.results.tasks else ''}"
+        )
+
+
+def _tested(report: Report) -> Iterator[str]:
+    rankings = [*report.rankings, *filter(None, [report.overall]), *report.reported_rankings]
+    tests = dict.fromkeys(
+        f"{TESTS[ranking.test]} over {ranking.unit}" if ranking.units > 1 else TESTS[ranking.test]
+        for ranking in rankings
+        if ranking.test
+    )
+    if tests:
+        yield (
+            f"Pairs of models were compared with {', and with '.join(tests)} "
+            "(two-sided, at the 5% level, with Holm’s correction)."
+        )
+    else:
+        yield "No significance test applied."
+    if intervals := list(dict.fromkeys(ranking.interval for ranking in rankings if ranking.interval)):
+        yield f"Intervals: {'; '.join(intervals[:MOST_NAMES])}."
+
+
+def _made(report: Report) -> Iterator[str]:
+    versions = report.results.manifest.versions
+    shown = [f"{name} {versions[name]}" for name in versions if name.lower() in ("reportgen", "scikit-learn")]
+    if report.results.tasks:
+        yield f"The experiment ran with {listing(shown)}, from seed {report.experiment.seed}."

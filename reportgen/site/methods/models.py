@@ -1,0 +1,134 @@
+"""What the Methods page says about feature sets, models and their fits."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.analysis.report import Report
+from reportgen.analysis.words import listing
+from reportgen.results.records import DEFAULTS
+from reportgen.site.methods.facts import Row, facts
+from reportgen.site.methods.redact import argument, inline
+from reportgen.spec.models import Chain, Features, Model, Step
+from reportgen.views.parts import Cell, Panel, Part, Table
+
+AUTOMATIC = "gaps filled, categories one-hot encoded, dates as numbers, text as tf-idf"
+
+
+def model_parts(report: Report) -> Iterator[Part]:
+    used = set(report.results.index["features"].unique())
+    used |= {part for name in used & report.experiment.features.keys() for part in _parts(report, name)}
+    features = {name: one for name, one in report.experiment.features.items() if name in used}
+    named: list[tuple[str, Chain]] = [(report.label("features", name), one) for name, one in features.items()]
+    rows = [
+        (report.label("features", name), _input(report, one), _steps(one) or ("" if one.union else AUTOMATIC))
+        for name, one in features.items()
+    ]
+    yield from facts("Feature sets", "", ["Feature set", "Input", "Steps"], rows)
+    models = list(_models(report))
+    yield from facts(
+        "Models",
+        "Steps in order, with the arguments that differ from the defaults. "
+        "The baseline always predicts the largest class.",
+        ["Model", "Steps", "Tuned", "Swept", "Drawn"],
+        [
+            (label, _steps(model) or "predictions made elsewhere", *_searches(model))
+            for label, model in models
+        ],
+    )
+    if settings := [row for label, chain in [*named, *models] for row in _settings(report, label, chain)]:
+        caption = "The experiment file’s arguments over the defaults of the version that ran."
+        table = Table("All settings", caption, ["Used in", "Estimator", "Settings"], settings)
+        yield Panel(table.title, [table], folded=True)
+
+
+def _parts(report: Report, name: str) -> Iterator[str]:
+    for part in report.experiment.features[name].union:
+        yield part
+        yield from _parts(report, part)
+
+
+def _models(report: Report) -> Iterator[tuple[str, Model]]:
+    """The default models have other steps on sparse data, so each may stand twice."""
+    dense, sparse = (report.experiment.models_for(sparse) for sparse in (False, True))
+    kinds = {data.sparse for data in report.results.data.values()}
+    for name, model in (dense if False in kinds else sparse).items():
+        yield report.label("model", name), model
+        if len(kinds) > 1 and sparse[name] != model:
+            yield f"{report.label('model', name)}, on sparse data", sparse[name]
+
+
+def _input(report: Report, features: Features) -> str:
+    if features.union:
+        return " + ".join(report.label("features", part) for part in features.union)
+    columns = [features.column] if features.column else features.columns
+    return listing(columns, most=len(columns)) if columns else "all columns that are not left out"
+
+
+def _arguments(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={inline(value)}" for name, value in argument(values).items())
+
+
+def _steps(chain: Chain) -> str:
+    return " → ".join(f"{step.name}({_arguments(step.args)})".removesuffix("()") for step in chain.steps)
+
+
+def _searches(model: Model) -> tuple[str, str, str]:
+    drawn = ""
+    if model.sample:
+        params = {
+            name: one.choice or one.model_dump(exclude_none=True) for name, one in model.sample.params.items()
+        }
+        drawn = f"{model.sample.draws:,} draws of {_arguments(params)}"
+    return _arguments(model.tune), _arguments(model.sweep), drawn
+
+
+def _settings(report: Report, label: str, chain: Chain) -> Iterator[list[Cell]]:
+    for step in chain.steps:
+        settings = report.results.manifest.defaults.get(step.name, {}) | step.args
+        if settings.get("random_state", 0) is None:
+            settings["random_state"] = "seed + repeat"
+        settings |= dict.fromkeys(_tuned(chain, step), "tuned")
+        yield [Cell(label), Cell(step.name), Cell(_arguments(settings))]
+
+
+def _tuned(chain: Chain, step: Step) -> Iterator[str]:
+    for key in chain.tune if isinstance(chain, Model) else ():
+        owner, _, name = key.rpartition(".")
+        if owner in (step.name, step.short_name) or (not owner and step is chain.steps[-1]):
+            yield name
+
+
+def fit_parts(report: Report) -> Iterator[Part]:
+    index = report.results.index
+    totals = index.groupby(["features", "model"], sort=False, observed=True)[
+        ["fits", "seconds", "unconverged", "failed"]
+    ].sum()
+    yield from facts(
+        "Time per fit",
+        "Mean time to fit and predict, over all data sets, sizes and settings. Fits share work, "
+        "so one fit on its own can take longer.",
+        ["Model", "Fits", "Milliseconds per fit", "Not converged", "Failed"],
+        [
+            (report.setting_label(*setting), fits, _time(seconds / fits), unconverged or "", failed or "")
+            for setting, fits, seconds, unconverged, failed in totals.itertuples()
+        ],
+    )
+    yield from facts(
+        "Failed fits",
+        "The step and the kind of error. Its text stays in the terminal, since it can quote the data.",
+        ["Model", "Data", "Settings", "Error", "Fits"],
+        _failures(report),
+    )
+
+
+def _time(seconds: float) -> Cell:
+    return Cell(f"{1000 * seconds:,.1f}", 1000 * seconds)
+
+
+def _failures(report: Report) -> Iterator[Row]:
+    failed = report.results.index.query("failed > 0")
+    by = ["features", "model", failed["params"] == DEFAULTS, "failure"]
+    for (features, model, ranked, failure), rows in failed.groupby(by, sort=False, observed=True):
+        data = listing([report.label("data", name) for name in rows["data"].unique()])
+        settings = "as ranked" if ranked else f"{rows['params'].nunique():,} swept or drawn"
+        yield report.setting_label(features, model), data, settings, failure, int(rows["failed"].sum())

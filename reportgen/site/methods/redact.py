@@ -1,0 +1,115 @@
+"""The experiment file as it may be published: without comments, paths, and secrets in addresses."""
+
+import io
+import re
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from reportgen.spec.base import Scalar
+from reportgen.spec.document import TAG
+from reportgen.spec.source import named_sources
+
+HIDDEN = "…"
+_ADDRESS = re.compile(
+    r"(?P<scheme>[a-z][a-z0-9+.-]*://)([^/?#]*@)?(?P<host>[a-z0-9.-]*(?=(:\d+)?([/?#]|$)))?", re.I
+)
+_PATH = re.compile(
+    r"""(/|~\w*[/\\]|\.\.?[/\\]|[a-z]:[/\\]|\\\\)[\w .~-].*
+    | [\w .-]+(/[\w .()-]*)+ | [\w .-]+(\\[\w .()-]{2,})+
+    | .+\.(txt|[ct]sv|jsonl?|ya?ml|xlsx?|parquet|pkl|pickle|joblib|np[yz]|bin|vec|pth?|h5|onnx|gz|zip|db)""",
+    re.I | re.X | re.S,
+)
+_PRIVATE_ARGUMENT = re.compile(
+    r"((.*[_.])?(path|file(name)?|dir(ectory)?|folder|memory|host|user(name)?|auth(orization)?|credentials?)"
+    r"|.*(password|secret|api_?key|access_key)|(.*(api|auth|access|hf)_)?token|key)",
+    re.I,
+)
+_NAMES = {"label", "column", "columns", "data", "features", "union"}  # keys that never hold arguments
+
+
+def argument(value: Any, name: str = "") -> Any:
+    """An estimator's argument. Nothing declares which ones are paths, so the name and the look decide."""
+    if isinstance(value, dict):
+        return {key: argument(item, str(key)) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [argument(item, name) for item in value]
+    if not isinstance(value.value if isinstance(value, Scalar) else value, str):
+        return value
+    if "://" in value:
+        return _origin(value)
+    return HIDDEN if _PRIVATE_ARGUMENT.fullmatch(name) or _PATH.fullmatch(value) else value
+
+
+def _origin(address: str) -> str:
+    """Only the scheme and the host stay, since share links keep their secret in the path."""
+    match = _ADDRESS.match(address)
+    if not match or not match["host"] or "@" in address[match.end() :]:
+        return HIDDEN
+    return f"{match['scheme']}{match['host']}/{HIDDEN}"
+
+
+def _file(entry: Any) -> Any:
+    """A source, or another entry that names a file."""
+    if not isinstance(entry, dict):
+        return entry and HIDDEN
+    hide = dict.fromkeys(["path", "test", "metadata", "download", "registry"], _file)
+    hide |= {"url": _origin, "where": lambda where: where | {k: HIDDEN for k in where if k.lower() == "file"}}
+    return {key: hide[key](value) if key in hide and value else value for key, value in entry.items()}
+
+
+def _chain(entry: Any) -> Any:
+    """A feature set or a model."""
+    if not isinstance(entry, dict):
+        return argument(entry)
+    return {
+        key: value if key in _NAMES else _file(value) if key == "predictions" else argument(value)
+        for key, value in entry.items()
+    }
+
+
+def public_file(content: dict[str, Any]) -> str:
+    public = dict(content)
+    if "data" in public:
+        public["data"] = {name: _file(source) for name, source in named_sources(public["data"]).items()}
+    if "scores" in public:
+        public["scores"] = _file(public["scores"])
+    for key in public.keys() & {"features", "models"}:
+        chains = public[key]
+        named = isinstance(chains, dict)
+        public[key] = {name: _chain(chain) for name, chain in chains.items()} if named else argument(chains)
+    return _dump(_node(public, flow=False))
+
+
+def inline(value: Any) -> str:
+    """A value as it would be typed in an experiment file."""
+    return _dump(_node([value], flow=True), width=2**20).strip()[1:-1]
+
+
+def _dump(node: Node, width: int = 100) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.width = width
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.serialize(node, text)
+    return text.getvalue()
+
+
+def _node(value: Any, flow: bool | None = None) -> Node:
+    """Scalars stay as typed. Unless `flow` decides, what is short goes on one line."""
+    short = len(repr(value)) < 80 if flow is None else flow
+    inner = flow or None
+    if isinstance(value, dict):
+        pairs = [(_node(key), _node(item, inner)) for key, item in value.items()]
+        return MappingNode(f"{TAG}map", pairs, flow_style=short)
+    if isinstance(value, list | tuple):
+        items = [_node(item, inner) for item in value]
+        plain = all(isinstance(item, ScalarNode) and len(item.value) < 30 for item in items)
+        return SequenceNode(f"{TAG}seq", items, flow_style=short or plain)
+    meaning = value.value if isinstance(value, Scalar) else value
+    if isinstance(meaning, str):
+        return ScalarNode(f"{TAG}str", str(value), style="|" if "\n" in meaning else None)
+    text = (
+        str(value) if isinstance(value, Scalar | float) else "null" if value is None else str(value).lower()
+    )
+    return ScalarNode(YAML().resolver.resolve(ScalarNode, text, (True, False)), text)

@@ -1,0 +1,6 @@
+title: {{ title }}
+append_unmatched: true
+nav:
+{% for entry in entries %}
+  - {{ entry }}
+{% endfor %}
