@@ -1,1 +1,1 @@
-"""One reader per format, each ending in a `Dataset`."""
+"""From the files that a source names to a `Dataset`."""

@@ -1,0 +1,54 @@
+"""CSV and other delimited text."""
+
+import csv
+import io
+import re
+
+from reportgen.data.formats.grid import filled_rows, to_frame
+from reportgen.data.table import Request, Table
+from reportgen.errors import DataError
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+
+
+def read(request: Request) -> Table:
+    text, encoding = request.text()
+    declared = re.match(r'"?sep=(.)"?[,;\t]*$', text[:100], re.IGNORECASE | re.MULTILINE)
+    text = text[declared.end() :] if declared else text
+    detected, quote = _dialect(text)
+    separator = (request.file.separator or (declared[1] if declared else detected)).replace("\\t", "\t")
+    cells, skipped = to_frame(filled_rows(_rows(text, separator, quote, request.name)), request)
+    note = f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}."
+    # Semicolons come from countries where 1.234 may be a thousand and more.
+    return Table(cells, decimal=None if separator == ";" else "", notes=(encoding, note, *skipped))
+
+
+def _dialect(text: str) -> tuple[str, str]:
+    """The separator and the quote."""
+    import clevercsv  # Slow to import, and of no use to other formats.
+
+    sample = "\n".join(text[:20_000].split("\n")[:40])
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
+    return (dialect and dialect.delimiter) or ",", "'" if dialect and dialect.quotechar == "'" else '"'
+
+
+def _rows(text: str, separator: str, quote: str, name: str) -> list[list[str]]:
+    if separator == " ":
+        text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
+    else:
+        text = re.sub(rf"{quote} +(?={re.escape(separator)}|$)", quote, text, flags=re.MULTILINE)
+    if len(separator) > 1 or separator in (quote, "\n", "\r"):
+        text, separator = text.replace(separator, "\x1f"), "\x1f"
+    csv.field_size_limit(2**31 - 1)
+    lines = io.StringIO(text)
+    rows: list[list[str]] = []
+    try:
+        rows.extend(
+            csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
+        )
+    except csv.Error:
+        raise DataError(
+            f"Row {len(rows) + 1} of {name} has a cell that starts with {quote} but does not end with it. "
+            "Close the quote, and write quotes inside a cell twice."
+        ) from None
+    return rows

@@ -1,0 +1,89 @@
+"""The one path from the cells of any format to typed columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reportgen.columns import Column, Kind
+from reportgen.data import cells as numerals
+from reportgen.data.dates import is_date, read_dates
+from reportgen.data.table import Table, as_text, text_array
+from reportgen.spec.source import File
+
+SAMPLE = 50_000  # cells that tell a file's decimal mark
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How one file writes numbers and dates."""
+
+    given: str | None
+    usual: str | None
+    dates: str | None
+
+    @classmethod
+    def of(cls, table: Table, file: File) -> "Spelling":
+        if file.decimal or table.decimal:
+            return cls(file.decimal, table.decimal, file.dates)
+        rows = table.cells.iloc[:: table.cells.size // SAMPLE + 1].select_dtypes("str")
+        sample = pd.Series(text_array(rows.to_numpy(object).ravel()))
+        return cls(None, numerals.usual_mark(sample) or table.decimal, file.dates)
+
+
+def typed(cells: pd.Series, declared: Kind | None, spelling: Spelling) -> tuple[pd.Series, Column]:
+    """A column's values, and how it was understood."""
+    values, kind, note = _read(cells, declared, spelling)
+    empty = values.map(len) == 0 if kind == "tags" else values == "" if kind == "text" else values.isna()
+    return values, Column(str(cells.name), kind, int(np.count_nonzero(empty)), note)
+
+
+def _read(cells: pd.Series, kind: Kind | None, spelling: Spelling) -> tuple[pd.Series, Kind, str]:
+    if kind == "category":
+        return (text := as_text(cells)).where(text != ""), kind, ""
+    if kind in ("text", "tags", "image"):
+        return cells, kind, ""
+    if cells.dtype.kind == "M":
+        return cells, "date", ""
+    if cells.dtype.kind == "f":
+        if np.isinf(cells.to_numpy()).any():
+            numerals.refuse(as_text(cells), np.isinf(cells), "is not a finite number")
+        return cells, "number", ""
+    if (spelling.given or spelling.usual) in (".", "") and (
+        values := numerals.plain_numbers(cells)
+    ) is not None:
+        return values, "number", ""
+    kind, note = (kind, "") if kind else _guess(cells)
+    if kind == "number":
+        values, note = numerals.read_numbers(cells, spelling.given, spelling.usual)
+    elif kind == "date":
+        values, note = read_dates(cells, spelling.dates)
+    else:
+        values = cells.mask(cells.isin(numerals.GAPS), "" if kind == "text" else None)
+    return values, kind, note
+
+
+def _guess(cells: pd.Series) -> tuple[Kind, str]:
+    counts = cells.value_counts(sort=False)
+    counts = counts[~numerals.is_gap(pd.Series(counts.index)).to_numpy()]
+    if counts.empty:
+        return ("number" if cells.isin(numerals.GAPS).all() else "category"), ""
+    distinct, weights = pd.Series(counts.index), counts.to_numpy()
+    numeric = numerals.is_number(numerals.bared(distinct)[0]).to_numpy()
+    if _prevails(numeric, weights) or _prevails(
+        distinct.str.fullmatch(numerals.DRESSED).to_numpy(), weights, 10
+    ):
+        return "number", ""
+    if _prevails(is_date(distinct).to_numpy(), weights):
+        return "date", ""
+    wordy = distinct.str.count(" ").mean() >= 2 or distinct.str.len().mean() > 64
+    if wordy and (len(distinct) > weights.sum() / 2 or len(distinct) > 100):
+        return "text", ""
+    return "category", "mixes numbers and words" * bool(numeric.any())
+
+
+def _prevails(fits: np.ndarray, weights: np.ndarray, distinct: int = 1) -> bool:
+    """Whether the other cells are slips, rather than the column being a set of codes such as 2, 4, more."""
+    good, bad = weights[fits].sum(), weights[~fits].sum()
+    few = bad <= 2 or bad <= good / 9 or ((~fits).sum() <= 3 and fits.sum() > 10)
+    return bool(good > bad and few and fits.sum() >= distinct)

@@ -1,0 +1,73 @@
+"""The target column as class labels, or as tags."""
+
+import pandas as pd
+
+from reportgen import limits
+from reportgen.data.cells import is_number
+from reportgen.data.table import as_text
+from reportgen.data.text import fold, quoted
+from reportgen.errors import DataError, suggest
+from reportgen.spec.source import Source
+
+
+def read_labels(cells: pd.Series, are_tags: bool, source: Source) -> pd.Series:
+    """Text after `classes`, with "" for no label; for a source with `tasks`, tuples of tags."""
+    if source.tasks:
+        separator = source.tasks.separator
+        tags = cells if are_tags else [map(str.strip, cell.split(separator)) for cell in as_text(cells)]
+        renamed = (dict.fromkeys(source.classes.get(tag, tag) for tag in row if tag) for row in tags)
+        return pd.Series(list(map(tuple, renamed)), cells.index, dtype=object, name=cells.name)
+    if are_tags:
+        raise DataError(
+            f"The target {cells.name!r} can hold several tags for one item. "
+            "Make a binary task for each with `tasks: {one_vs_rest: [TAG, …]}`.",
+            ("target",),
+        )
+    labels = as_text(cells)
+    return (
+        labels.map(lambda label: source.classes.get(label, label)).astype("str") if source.classes else labels
+    )
+
+
+def check_renamed(cells: pd.Series, source: Source) -> None:
+    """Every old name in `classes` occurs."""
+    known = list(as_text(cells).unique())
+    for old in source.classes:
+        if old not in known:
+            raise DataError(f"There is no class {old!r}. {suggest(old, known)}", ("classes", old))
+
+
+def check_classes(labels: pd.Series, source: Source) -> None:
+    counts = labels.value_counts(sort=False)
+    if _is_measurement(counts):
+        raise DataError(
+            f"The target {labels.name!r} holds {len(counts):,} different numbers: this looks like regression. "
+            "Only classes can be predicted: name another `target`, or cut the numbers into ranges.",
+            ("target",),
+        )
+    if len(counts) > limits.CLASSES:
+        raise DataError(
+            f"The target {labels.name!r} has {len(counts):,} classes, and the limit is {limits.CLASSES:,}. "
+            "Name another `target`, or keep some of them with `where`.",
+            ("target",),
+        )
+    seen: dict[str, str] = {}
+    for label in counts.index:
+        first = seen.setdefault(fold(label).removeprefix("+"), label)
+        if first != label and not {first, label} & {*source.classes, *source.classes.values()}:
+            one, other = quoted(first), quoted(label)
+            raise DataError(
+                f"The labels {one} and {other} (first in {(labels == label).idxmax()}) look like one class. "
+                f"Merge them with `classes: {{{other}: {one}}}`, "
+                f"or keep them apart with `classes: {{{other}: {other}}}`.",
+                ("target",),
+            )
+
+
+def _is_measurement(counts: pd.Series) -> bool:
+    """Numbered classes are whole numbers, with a fair number of items each."""
+    names = pd.Series(counts.index, dtype="str")
+    if len(names) <= 20 or is_number(names).mean() < 0.9:
+        return False
+    fractions = names.str.contains(r"[.,]\d*[1-9]").any()
+    return bool(fractions or counts.median() < 3 or (len(names) > 100 and counts.min() < 5))
