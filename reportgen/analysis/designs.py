@@ -1,0 +1,158 @@
+"""The design chooses the test and the interval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+
+from reportgen.analysis import significance
+from reportgen.analysis.metrics import Metric
+from reportgen.analysis.predictions import Predictions, partition
+from reportgen.analysis.resampling import Resampler
+from reportgen.analysis.significance import Friedman, Outcome
+from reportgen.analysis.words import counted
+from reportgen.results.records import Floats, Ints, Task
+
+FEWEST_DATA_SETS = 6
+FEWEST_TO_BOOTSTRAP = 8
+
+
+@dataclass(frozen=True)
+class Tests:
+    """The outcome for each pair of settings, in the order of `itertools.combinations`."""
+
+    name: str = ""
+    description: str = ""  # the test, or without a name the reason for having none
+    outcomes: Sequence[Outcome] = ()
+    smallest_p: float = 0
+    friedman: Friedman | None = None
+
+
+@dataclass(frozen=True)
+class Intervals:
+    description: str = ""
+    ends: Floats = field(default_factory=lambda: np.full((1, 2), np.nan))  # settings x (low, high)
+
+
+@dataclass(frozen=True)
+class Inference:
+    tests: Tests
+    intervals: Intervals = Intervals()
+    samples: Floats | None = None  # test sets or data sets x settings; what wins are counted over
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Some settings on one size of one task, each with a value in `means`."""
+
+    task: Task
+    size: int
+    repeats: dict[int, Predictions]
+    metric: Metric
+    means: Floats
+    leave_one_out: bool
+    seed: int
+
+    def infer(self) -> Inference:
+        splits = [split for repeat in self.repeats for split in self.task.rounds[self.size, repeat]]
+        # Repeats of a fixed split test the same items again, which is no new test set.
+        sets = np.unique([np.sort(split.test).tobytes().hex() for split in splits], return_inverse=True)[1]
+        if self.leave_one_out or not sets.any() or all(len(split.test) == 1 for split in splits):
+            return self._on_items()
+        values = np.array(
+            [self._on_fold(fold, whole) for whole in self.repeats.values() for fold in whole.folds()]
+        )
+        if np.isnan(values).any():
+            return self._on_items()
+        ratio = sum(len(split.test) for split in splits) / sum(map(self.task.train_size, splits))
+        return self._on_test_sets(_means_by(sets, values), ratio)
+
+    def _on_fold(self, fold: Predictions, whole: Predictions) -> Floats:
+        """A mean over the classes is another metric in a fold that lacks one of them."""
+        over_classes = self.metric.name == "balanced_accuracy" or (
+            self.metric.per_class and fold.positive is None
+        )
+        if over_classes and len(np.unique(fold.truth)) < len(np.unique(whole.truth)):
+            return np.full(len(self.means), np.nan)
+        return self.metric.values(fold)
+
+    def _on_test_sets(self, values: Floats, ratio: float) -> Inference:
+        outcomes = [significance.corrected_t(a - b, ratio) for a, b in combinations(values.T, 2)]
+        description = f"Nadeau and Bengio's corrected t-test over {counted(len(values), 'test set')}"
+        ends = _t_ends(self.means, values, ratio)
+        words = "95% confidence interval from the corrected variance over the test sets"
+        if self.metric.name == "accuracy":  # Folds can agree by luck, but can't know more than their items.
+            wilson = self._wilson()
+            ends = np.stack([np.minimum(ends, wilson)[:, 0], np.maximum(ends, wilson)[:, 1]], axis=1)
+            words += ", never narrower than Wilson's"
+        return Inference(Tests("corrected_t", description, outcomes), Intervals(words, ends), values)
+
+    def _on_items(self) -> Inference:
+        groups, first = self.task.groups, next(iter(self.repeats.values()))
+        plain = self.metric.name == "accuracy" and groups is None
+        wilson = Intervals("95% Wilson interval over the test items", self._wilson()) if plain else None
+        if wilson and len(self.repeats) == 1:
+            outcomes = [
+                significance.mcnemar(a, b) for a, b in combinations(first.predicted == first.truth, 2)
+            ]
+            description = f"McNemar's exact test on {counted(len(first.truth), 'test item')}"
+            return Inference(
+                Tests("mcnemar", description, outcomes, significance.smallest_p(len(first.truth))), wilson
+            )
+        units = [rows if groups is None else groups[rows] for rows in self._rows()]
+        resampler = Resampler(self.metric, list(self.repeats.values()), units, self.seed)
+        over = counted(resampler.units, "test item" if groups is None else "group")
+        draws = "all swaps" if resampler.exact else f"up to {resampler.draws:,} random swaps"
+        description = f"a paired permutation test over {over} ({draws})"
+        tests = Tests("permutation", description, resampler.permutation(), resampler.smallest_p)
+        return Inference(tests, wilson or self._bootstrap(resampler, over))
+
+    def _bootstrap(self, resampler: Resampler, over: str) -> Intervals:
+        if resampler.units < FEWEST_TO_BOOTSTRAP:
+            return Intervals()
+        return Intervals(f"95% bootstrap interval over the {over}", self.means[:, None] + resampler.margins())
+
+    def _rows(self) -> list[Ints]:
+        rounds = (self.task.rounds[self.size, repeat] for repeat in self.repeats)
+        return [np.concatenate([split.test for split in splits]) for splits in rounds]
+
+    def _wilson(self) -> Floats:
+        items = len(np.unique(np.concatenate(self._rows())))
+        return np.array([significance.wilson(mean, items) for mean in self.means])
+
+
+def over_data_sets(values: Floats, families: Ints, unit: str) -> Inference:
+    """`values` is data sets x settings. Those of one family are not independent, and count as their mean."""
+    independent = _means_by(families, values)
+    count, merged = len(independent), len(independent) < len(values)
+    intervals = Intervals()
+    if count > 2 and not merged:
+        intervals = Intervals(
+            f"95% confidence interval of the mean over the {unit}s", _t_ends(values.mean(0), values)
+        )
+    if count < FEWEST_DATA_SETS:
+        shared = "since they share items, these count as" if merged else "here there are"
+        reason = f"A test across {unit}s needs {FEWEST_DATA_SETS} independent data sets, and {shared} {count}"
+        return Inference(Tests(description=reason), intervals, values)
+    outcomes = [significance.wilcoxon(a - b) for a, b in combinations(independent.T, 2)]
+    over = (
+        f"{count:,} independent data sets (those that share items were averaged)"
+        if merged
+        else counted(count, unit)
+    )
+    # For two settings, Friedman's is only a weaker form of the test that follows it.
+    omnibus = (
+        significance.friedman(significance.mean_ranks(independent), count) if values.shape[1] > 2 else None
+    )
+    description = f"Wilcoxon's signed-rank test over {over}"
+    tests = Tests("wilcoxon", description, outcomes, significance.smallest_p(count), omnibus)
+    return Inference(tests, intervals, independent)
+
+
+def _means_by(keys: Ints, values: Floats) -> Floats:
+    return np.array([values[part].mean(axis=0) for part in partition(keys)])
+
+
+def _t_ends(means: Floats, values: Floats, ratio: float = 0) -> Floats:
+    return means[:, None] + np.outer([significance.t_margin(column, ratio) for column in values.T], [-1, 1])

@@ -1,0 +1,142 @@
+"""The exported tables, in pieces of bounded size, and the one way to write CSV."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis import scoring
+from reportgen.analysis.predictions import Predictions
+from reportgen.analysis.report import Report
+from reportgen.analysis.scoring import Scored
+from reportgen.results.records import AXES, Block
+from reportgen.spec.source import WHOLE
+
+PIECE = 200_000  # rows, roughly
+# A spreadsheet runs text that starts like this, unless it is a number.
+FORMULA = r"^(?![-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\Z)(?=\s*[-+=@]|[\t\r])"
+
+
+def export(report: Report, table: str) -> Iterator[pd.DataFrame]:
+    """The first piece is there even if it is empty, for its header."""
+    pieces, columns = TABLES[table]
+    empty = True
+    for piece in pieces(report):
+        empty = False
+        yield piece.assign(size=piece["size"].astype("Int64").replace(WHOLE, pd.NA))[columns]
+    if empty:
+        yield pd.DataFrame(columns=columns)
+
+
+def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
+    """Text that a spreadsheet would run gets an apostrophe in front."""
+    safe = pd.DataFrame(
+        {i: _inert(column) for i, (_, column) in enumerate(frame.reset_index(drop=True).items())}
+    )
+    names = list(_inert(pd.Series(frame.columns, dtype=object))) if header else False
+    return str(safe.to_csv(index=False, header=names, lineterminator="\n"))
+
+
+def _inert(column: pd.Series) -> pd.Series:
+    if column.dtype.kind != "O":
+        return column
+    risky = [value for value in column.unique() if isinstance(value, str) and re.match(FORMULA, value)]
+    return column.astype(object).replace({value: f"'{value}" for value in risky}) if risky else column
+
+
+def _splits(report: Report) -> Iterator[pd.DataFrame]:
+    for task in report.results.tasks.values():
+        for splits in _batched(
+            task.splits, lambda split, task=task: task.train_size(split) + len(split.test)
+        ):
+            parts = [rows for split in splits for rows in (task.train(split), split.test)]
+            lengths = list(map(len, parts))
+            keys = [(s.size, s.repeat, s.fold, role) for s in splits for role in ("train", "test")]
+            rows = pd.DataFrame(keys, columns=["size", "repeat", "fold", "role"]).take(
+                np.arange(len(keys)).repeat(lengths)
+            )
+            yield rows.reset_index(drop=True).assign(
+                data=task.data, task=task.name, item=task.items[np.concatenate(parts)]
+            )
+
+
+def _predictions(report: Report) -> Iterator[pd.DataFrame]:
+    for block in report.results.blocks():
+        for settings in _batched(range(len(block.settings)), lambda _, block=block: len(block.rows)):
+            yield _block_rows(block, settings)
+
+
+def _block_rows(block: Block, settings: list[int]) -> pd.DataFrame:
+    """A failed fit has its rows, with nothing predicted."""
+    task, count = block.task, len(settings)
+    rows = pd.DataFrame([block.settings[i] for i in settings]).take(np.arange(count).repeat(len(block.rows)))
+    labels = np.array([*task.classes, None], dtype=object)
+    return rows.reset_index(drop=True).assign(
+        data=task.data,
+        task=task.name,
+        size=block.size,
+        repeat=block.repeat,
+        fold=np.tile(block.fold, count),
+        item=np.tile(task.items[block.rows], count),
+        truth=np.tile(labels[block.truth], count),
+        predicted=labels[block.predicted[settings].ravel()],
+        score=np.nan if block.score is None else block.score[settings].ravel(),
+    )
+
+
+def _scores(report: Report) -> Iterator[pd.DataFrame]:
+    scores = (
+        one for block in report.results.blocks() for one in _scored(report, block, Predictions.of(block))
+    )
+    yield from _frames(scores, ["class"])
+    if len(report.reported):
+        yield report.reported
+
+
+def _fold_scores(report: Report) -> Iterator[pd.DataFrame]:
+    folds = ((block, fold) for block in report.results.blocks() for fold in Predictions.of(block).folds())
+    scores = (one for block, fold in folds for one in _scored(report, block, fold, fold=fold.fold[0]))
+    return _frames(scores, ["fold", "class"])
+
+
+def _scored(report: Report, block: Block, predictions: Predictions, **columns: Any) -> Iterator[Scored]:
+    metrics = report.experiment.all_metrics
+    yield scoring.overall(block, predictions, metrics, **columns, **{"class": np.array("", dtype=object)})
+    yield from scoring.by_class(block, predictions, metrics, **columns)
+
+
+def _frames(scores: Iterable[Scored], extra: list[str]) -> Iterator[pd.DataFrame]:
+    return (scoring.frame(batch, extra) for batch in _batched(scores, lambda one: one.columns["value"].size))
+
+
+def _comparisons(report: Report) -> Iterator[pd.DataFrame]:
+    for ranking in report.comparisons():
+        if ranking.test:
+            shared = {key: getattr(ranking, key) for key in ("data", "task", "size", "metric", "test")}
+            yield pd.DataFrame(map(vars, ranking.pairs)).assign(**shared)
+
+
+def _batched(things: Iterable[Any], rows: Callable[..., int]) -> Iterator[list[Any]]:
+    batch, total = [], 0
+    for thing in things:
+        batch.append(thing)
+        total += rows(thing)
+        if total >= PIECE:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+TABLES: dict[str, tuple[Callable[[Report], Iterator[pd.DataFrame]], list[str]]] = {
+    "splits": (_splits, ["data", "task", "size", "repeat", "fold", "item", "role"]),
+    "predictions": (_predictions, [*AXES, "fold", "item", "truth", "predicted", "score"]),
+    "scores": (_scores, [*AXES, "metric", "class", "value"]),
+    "fold_scores": (_fold_scores, [*AXES, "fold", "metric", "class", "value"]),
+    "comparisons": (
+        _comparisons,
+        ["data", "task", "size", "metric", "a", "b", "test", "statistic", "p", "p_adjusted"],
+    ),
+}

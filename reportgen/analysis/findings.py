@@ -1,0 +1,198 @@
+"""The finding in plain words, from the same rankings as the tables."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import isnan
+from typing import TYPE_CHECKING
+
+from reportgen.analysis.grid import GAPS, summarised
+from reportgen.analysis.metrics import FAILED, METRICS
+from reportgen.analysis.ranking import Ranking, Standing
+from reportgen.analysis.words import counted, listing, number, p_value
+from reportgen.spec.experiment import BASELINE
+from reportgen.spec.source import WHOLE
+
+if TYPE_CHECKING:
+    from reportgen.analysis.report import Report
+
+FEW_ITEMS = 100  # Below this, even a gap of ten points in accuracy usually goes unnoticed.
+
+
+@dataclass(frozen=True)
+class Finding:
+    sentence: str
+    paragraph: str  # It starts with the sentence.
+
+
+def finding(report: "Report") -> Finding:
+    ranking = report.headline
+    if ranking is None:
+        return Finding(*["There are no scores to rank."] * 2)
+    parts = [] if ranking.reported or report.overall is None else report.rankings
+    if not _models(ranking):
+        sentence = _nothing_ranked(ranking, parts)
+        return Finding(sentence, " ".join([sentence, *_winners(parts), *_unranked(ranking)]))
+    sentence = f"{_opening(report, ranking)}{_lead(ranking)}{_verdict(ranking, parts)}."
+    details = [
+        *_interval(ranking),
+        *_over_baseline(ranking),
+        *_mean_rank(ranking),
+        *_winners(parts),
+        *_caution(report, ranking),
+        *_learning(report, ranking),
+        *_unranked(ranking),
+        ranking.gaps,
+    ]
+    return Finding(sentence, " ".join(filter(None, [sentence, *details])))
+
+
+def _models(ranking: Ranking) -> list[Standing]:
+    return [standing for standing in ranking.ranked if standing.model != BASELINE]
+
+
+def _nothing_ranked(ranking: Ranking, parts: list[Ranking]) -> str:
+    if any(map(_models, parts)):
+        return f"No model has a score on all {counted(len(parts), 'ranking')}, so there is no overall winner."
+    if all(standing.reason == FAILED for standing in ranking.standings if standing.model != BASELINE):
+        return "Every model failed, so there is nothing to rank."
+    return f"No model has a value for {ranking.metric_label}, so there is nothing to rank."
+
+
+def _opening(report: "Report", ranking: Ranking) -> str:
+    over = f"{ranking.units:,} {ranking.unit}"
+    if ranking.reported:
+        return f"In the figures reported for {over}, " if ranking.units > 1 else "In the reported figures, "
+    if ranking.units > 1:
+        return f"Over {over}, "
+    return "" if ranking.size == WHOLE else f"With {counted(ranking.size, 'training item')}, "
+
+
+def _lead(ranking: Ranking) -> str:
+    top, *others = _models(ranking)
+    metric = f"mean {ranking.metric_label}" if ranking.units > 1 else ranking.metric_label
+    if not others:
+        return f"{top.label} scores {number(top.mean)} in {metric}"
+    level = [standing.label for standing in (top, *others) if standing.place == top.place]
+    extreme = "highest" if METRICS[ranking.metric].higher_is_better else "lowest"
+    among = " of the models" if top.place != 1 else ""
+    verb = "share" if len(level) > 1 else "has"
+    return f"{listing(level)} {verb} the {extreme} {metric}{among} ({number(top.mean)})"
+
+
+def _verdict(ranking: Ranking, parts: list[Ranking]) -> str:
+    (top, *others), baseline = _models(ranking), ranking.baseline
+    behind = [standing for standing in others if standing.place != top.place]
+    if baseline and baseline.place == 1:
+        return f", which is no better than the baseline ({number(baseline.mean)})"
+    if baseline in ranking.tied:
+        return f", but can't be told apart from the baseline ({number(baseline.mean)})"
+    if behind and ranking.decisive:
+        return _against(ranking, behind)
+    if behind and len(behind) == len(others) and parts and all(part.decisive for part in parts):
+        return _record(top, parts)
+    if behind and not ranking.reported and not parts:
+        return ", but there is too little data to tell the models apart"
+    if baseline:
+        return f", against {number(baseline.mean)} for the baseline"
+    return f", followed by {behind[0].label} ({number(behind[0].mean)})" if behind else ""
+
+
+def _against(ranking: Ranking, behind: list[Standing]) -> str:
+    tied = [standing.label for standing in behind if standing.mark]
+    top = "it" if len(behind) == len(_models(ranking)) - 1 else "them"
+    if not tied:
+        rest = f"all {len(behind):,} other models" if len(behind) > 1 else behind[0].label
+        return f", significantly ahead of {rest}"
+    if len(tied) == len(behind) > 2:
+        return f", but none of the other {len(tied):,} models can be told apart from {top}"
+    return f", but {listing(tied)} can't be told apart from {top}"
+
+
+def _record(top: Standing, parts: list[Ranking]) -> str:
+    """Where no test spans the parts, the tests within them still speak."""
+    beaten = [
+        part.title for part in parts if any(one.name == top.name and not one.mark for one in part.ranked)
+    ]
+    if beaten:
+        return f", but is significantly behind the best on {listing(beaten, 3)}"
+    return f", and no model is significantly better on {'either' if len(parts) == 2 else 'any'} of them"
+
+
+def _interval(ranking: Ranking) -> Iterator[str]:
+    top = _models(ranking)[0]
+    if not isnan(top.low):
+        yield f"The 95% interval for {top.label} runs from {number(top.low)} to {number(top.high)}."
+
+
+def _over_baseline(ranking: Ranking) -> Iterator[str]:
+    top, baseline = _models(ranking)[0], ranking.baseline
+    if baseline and baseline.place != 1:
+        pair = ranking.pair(top, baseline)
+        test = f"; {p_value(pair.p_adjusted)}" if pair and ranking.decisive else ""
+        side = "above" if top.mean > baseline.mean else "below"
+        yield (
+            f"{'That score is' if isnan(top.low) else 'It scores'} {number(abs(top.mean - baseline.mean))} {side} "
+            f"the baseline, which always predicts the largest class ({number(baseline.mean)}{test})."
+        )
+
+
+def _mean_rank(ranking: Ranking) -> Iterator[str]:
+    top, first = _models(ranking)[0], min(_models(ranking), key=lambda standing: standing.mean_rank)
+    if ranking.decisive and first.mean_rank < top.mean_rank:
+        yield f"By mean rank, {first.label} comes first ({first.mean_rank:.2f} against {top.mean_rank:.2f})."
+
+
+def _winners(parts: list[Ranking]) -> Iterator[str]:
+    parts = [part for part in parts if part.best]
+    firsts = [[one.label for one in part.ranked if one.place == 1] for part in parts]
+    wins = Counter(label for labels in firsts for label in labels).most_common()
+    if len(wins) == 1 < len(parts):
+        yield f"{wins[0][0]} comes first on each of them."
+    elif len(parts) > 4:
+        often = ", ".join(f"{label} {count:,}" for label, count in wins[:3])
+        yield f"The most first places in the {len(parts):,} separate rankings: {often}."
+    elif parts:
+        each = (f"{listing(labels, 3)} on {part.title}" for labels, part in zip(firsts, parts, strict=True))
+        yield f"First place goes to {'; '.join(each)}."
+
+
+def _caution(report: "Report", ranking: Ranking) -> Iterator[str]:
+    if not ranking.decisive and len(_models(ranking)) > 1:
+        yield ranking.method
+    elif ranking.tied:
+        task = None if ranking.reported else report.results.tasks.get((ranking.data, ranking.task))
+        items = len({row for split in task.splits for row in split.test.tolist()}) if task else FEW_ITEMS
+        if items < FEW_ITEMS:
+            yield f"With {counted(items, 'test item')}, there is too little data to show any but large differences."
+        else:
+            yield "A difference that the test does not find may still exist."
+
+
+def _learning(report: "Report", ranking: Ranking) -> Iterator[str]:
+    """How the best model's score grows, if all its tasks have the same sizes."""
+    top, index = _models(ranking)[0], report.results.index
+    if ranking.reported or index["size"].nunique() < 2:
+        return
+    rows = index[(index.features == top.features) & (index.model == top.model) & (index.params == top.params)]
+    cells = summarised(report.score(rows, [ranking.metric]), ["size", "data", "task"])["mean"].dropna()
+    curve = cells.groupby("size").mean()
+    if len(curve) < 2 or len(cells) != len(curve) * ranking.units:
+        return
+    near = (curve - curve.iloc[-1]).abs().iloc[::-1].cummax() <= 0.02
+    enough, most = near[near].index.min(), curve.index[-1]
+    yield (
+        f"{top.label} goes from {number(curve.iloc[0])} with {counted(curve.index[0], 'training item')} to "
+        f"{number(curve.iloc[-1])} with {'all' if most == WHOLE else f'{most:,}'}"
+        f"{f', and is within 0.02 of that from {enough:,} on' if enough < most else ''}."
+    )
+
+
+def _unranked(ranking: Ranking) -> Iterator[str]:
+    labels: dict[str, list[str]] = {}
+    for standing in ranking.standings:
+        if standing.reason not in ("", GAPS) and standing.model != BASELINE:
+            labels.setdefault(standing.reason, []).append(standing.label)
+    for reason, names in labels.items():
+        cause = "a fit failed" if reason == FAILED else reason
+        yield f"{listing(names)} {'are' if len(names) > 1 else 'is'} not ranked: {cause}."

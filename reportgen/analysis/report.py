@@ -1,0 +1,198 @@
+"""The one object that prose, tables and charts all come from. Nothing is computed until it is asked for."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis import scoring
+from reportgen.analysis.checks.note import Note
+from reportgen.analysis.checks.registry import notes
+from reportgen.analysis.findings import Finding, finding
+from reportgen.analysis.grid import NO_FIGURE, UNIT, summarised
+from reportgen.analysis.labels import Labels, features_vary
+from reportgen.analysis.metrics import METRICS
+from reportgen.analysis.predictions import Predictions
+from reportgen.analysis.ranker import Ranker
+from reportgen.analysis.ranking import Ranking
+from reportgen.results.records import AXES, DEFAULTS, Block
+from reportgen.results.store import Results
+from reportgen.spec.experiment import Experiment
+
+EVIDENCE = ["data", "task", "kind", "subject", "value", "reference"]
+
+
+class Report:
+    """Wherever a method takes `rows`, any frame with the axes serves, such as a subset of `scores`."""
+
+    def __init__(self, experiment: Experiment, results: Results) -> None:
+        self.experiment, self.results = experiment, results
+        self.metric: str = experiment.main_metrics[0]
+        self.label = Labels(experiment, results)
+        self._rankings: dict[tuple[Any, ...], Ranking] = {}
+
+    def metric_label(self, metric: str, rows: pd.DataFrame | None = None) -> str:
+        tasks = self.results.tasks if rows is None else _keys(rows[["data", "task"]].drop_duplicates())
+        return self.label.metric(metric, set(tasks))
+
+    def setting_label(self, features: str, model: str, params: str = DEFAULTS) -> str:
+        return self.label.setting(features, model, params, self._features_vary)
+
+    @cached_property
+    def _features_vary(self) -> bool:
+        return features_vary(self.results.index) or features_vary(self.reported)
+
+    @cached_property
+    def evidence(self) -> pd.DataFrame:
+        """What `run` found in the data, for the method checks."""
+        return self.results.table("evidence").reindex(columns=EVIDENCE)
+
+    # Scores
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return self.score(self.results.index, self.experiment.all_metrics)
+
+    @cached_property
+    def reported(self) -> pd.DataFrame:
+        table = self.results.table("reported").reindex(columns=[*AXES, "metric", "class", "value"])
+        return table.assign(reason=np.where(table.value.isna(), NO_FIGURE, ""))
+
+    @cached_property
+    def ranked(self) -> pd.DataFrame:
+        """The rows of the index that rankings use."""
+        return _rankable(self.results.index)
+
+    def blocks(self, rows: pd.DataFrame) -> Iterator[Block]:
+        return self.results.blocks(self.results.index.iloc[self._positions(rows)])
+
+    def score(self, rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
+        return scoring.frame(
+            scoring.overall(block, Predictions.of(block), metrics) for block in self.blocks(rows)
+        )
+
+    def class_scores(self, rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
+        blocks = self.blocks(rows)
+        scores = (one for block in blocks for one in scoring.by_class(block, Predictions.of(block), metrics))
+        return scoring.frame(scores, ["class", "items"])
+
+    def slice_scores(self, rows: pd.DataFrame, column: str, metrics: Sequence[str]) -> pd.DataFrame:
+        table = self.results.table("slices").reindex(columns=["data", "column", "item", "value"])
+        values = {
+            data: part.set_index("item").value for data, part in table[table.column == column].groupby("data")
+        }
+        blocks = self.blocks(rows[rows.data.isin(values)])
+        scores = (
+            one for block in blocks for one in scoring.by_slice(block, values[block.task.data], metrics)
+        )
+        return scoring.frame(scores, ["slice", "items"])
+
+    @cached_property
+    def _axes(self) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(self.results.index[AXES])
+
+    def _positions(self, rows: pd.DataFrame) -> Any:
+        positions = np.unique(self._axes.get_indexer(pd.MultiIndex.from_frame(rows[AXES])))
+        return positions[positions >= 0]
+
+    # Rankings
+
+    @cached_property
+    def ranked_scores(self) -> pd.DataFrame:
+        """What the main rankings are made of: the first metric of `ranked`, or else of the reported figures."""
+        return self.score(self.ranked, [self.metric]) if len(self.ranked) else self._reported_scores
+
+    @cached_property
+    def _reported_scores(self) -> pd.DataFrame:
+        overall = self.reported[self.reported["class"] == ""]
+        metric = next((name for name in [self.metric, *overall.metric] if (overall.metric == name).any()), "")
+        return _rankable(overall[overall.metric == metric])
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        """Labels and means, with no tests. The spread is over the replicates, or else over the repeats."""
+        columns = ["data", "task", "features", "model", "metric"]
+        cells = summarised(self.ranked_scores, columns).reset_index()
+        cells["data"] = [self.label.point(data) for data in cells.data]
+        table = summarised(cells.rename(columns={"mean": "value"}), columns)
+        table["spread"] = table.spread.fillna(cells.groupby(columns, observed=True, sort=False).spread.mean())
+        table = table.reset_index()
+        for axis in ("features", "model"):
+            table[axis] = [self.label(axis, value) for value in table[axis]]
+        merit = table["mean"] * [1 if METRICS[name].higher_is_better else -1 for name in table.metric]
+        place = table.groupby(["data", "task"], observed=True, sort=False).ngroup()
+        return table.iloc[np.lexsort([-merit, place])].reset_index(drop=True)
+
+    def rank(self, rows: pd.DataFrame, metric: str) -> Ranking:
+        """Rows of `reported` are known by their `class` column, and are ranked among themselves."""
+        if "class" in rows:
+            rows = rows[(rows.metric == metric) & (rows["class"] == "")]
+        key = (
+            metric,
+            "class" in rows,
+            np.asarray(rows.index if "class" in rows else self._positions(rows)).tobytes(),
+        )
+        if key not in self._rankings:
+            scores = rows if "class" in rows else self.score(rows, [metric])
+            self._rankings[key] = self._ranker.rank(scores, metric, self._features_vary)
+        return self._rankings[key]
+
+    @cached_property
+    def _ranker(self) -> Ranker:
+        return Ranker(self.experiment, self.results, self.label, self.evidence, self.blocks)
+
+    def _by_place(self, rows: pd.DataFrame) -> list[pd.DataFrame]:
+        """Replicates stay together."""
+        points = [self.label.point(data) for data in rows.data]
+        return [part for _, part in rows.groupby([np.array(points), "task"], observed=True, sort=False)]
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        return [self.rank(part, self.metric) for part in self._by_place(self.ranked)]
+
+    @cached_property
+    def overall(self) -> Ranking | None:
+        return self.rank(self.ranked, self.metric) if len(self._by_place(self.ranked)) > 1 else None
+
+    @cached_property
+    def reported_rankings(self) -> list[Ranking]:
+        parts = self._reported_scores.groupby("task", observed=True, sort=False)
+        return [self.rank(part, part.metric.iloc[0]) for _, part in parts]
+
+    @cached_property
+    def headline(self) -> Ranking | None:
+        scores = self.ranked_scores
+        return self.rank(scores, scores.metric.iloc[0]) if len(scores) else None
+
+    def comparisons(self) -> Iterator[Ranking]:
+        """Within each data set, task and size, then across data sets; computed figures before reported ones."""
+        defaults = self.results.index[self.results.index.params == DEFAULTS]
+        subsets = [part for _, part in defaults.groupby(UNIT, observed=True, sort=False)]
+        subsets += [part for part in self._by_place(self.ranked) if part.data.nunique() > 1]
+        subsets += [self.ranked] * (len(self._by_place(self.ranked)) > 1)
+        yield from (self.rank(rows, metric) for metric in self.experiment.main_metrics for rows in subsets)
+        reported = _rankable(self.reported[self.reported["class"] == ""])
+        for (metric, _), rows in reported.groupby(["metric", "task"], observed=True, sort=False):
+            yield self.rank(rows, metric)
+
+    # Words
+
+    @cached_property
+    def finding(self) -> Finding:
+        return finding(self)
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        return notes(self)
+
+
+def _rankable(rows: pd.DataFrame) -> pd.DataFrame:
+    """Defaults at each task's largest size. The best of a sweep was chosen on the test rows."""
+    rows = rows[rows.params == DEFAULTS]
+    return rows[rows["size"] == rows.groupby(["data", "task"], observed=True)["size"].transform("max")]
+
+
+def _keys(rows: pd.DataFrame) -> Iterator[Any]:
+    return iter(rows.itertuples(index=False, name=None))

@@ -1,0 +1,106 @@
+"""The tests and intervals that have a closed form. All are two-sided."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import scipy  # Its submodules load on first use, which a run that tests nothing never pays for.
+from numpy.typing import NDArray
+
+from reportgen.results.records import Floats
+
+ALPHA = 0.05
+DIGITS = 12  # Scores that agree this far differ only by rounding.
+
+
+class Outcome(NamedTuple):
+    statistic: float
+    p: float
+
+
+@dataclass(frozen=True)
+class Friedman:
+    chi2: float
+    f: float  # Iman and Davenport's; infinite if all data sets rank alike
+    p: float
+    critical_difference: float  # Nemenyi's
+
+
+def smallest_p(units: int) -> float:
+    """Of a test that flips the signs of so many units."""
+    return math.ldexp(1, 1 - units)
+
+
+def corrected_t(differences: Floats, test_to_train: float) -> Outcome:
+    """Nadeau and Bengio 2003. Equal differences have no t, and get the sign test's p."""
+    mean, error = round(float(differences.mean()), DIGITS), standard_error(differences, test_to_train)
+    if error == 0:
+        return Outcome(math.nan, smallest_p(len(differences))) if mean else Outcome(0.0, 1.0)
+    return Outcome(mean / error, float(2 * scipy.special.stdtr(len(differences) - 1, -abs(mean / error))))
+
+
+def standard_error(values: Floats, test_to_train: float = 0) -> float:
+    """Of the mean. Overlapping training sets add the second term."""
+    return math.sqrt(1 / len(values) + test_to_train) * round(float(values.std(ddof=1)), DIGITS)
+
+
+def t_margin(values: Floats, test_to_train: float = 0) -> float:
+    return float(scipy.special.stdtrit(len(values) - 1, 1 - ALPHA / 2)) * standard_error(
+        values, test_to_train
+    )
+
+
+def wilson(share: float, items: int) -> tuple[float, float]:
+    pull = float(scipy.special.ndtri(1 - ALPHA / 2)) ** 2 / items
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (share + pull / 2 - margin) / (1 + pull), (share + pull / 2 + margin) / (1 + pull)
+
+
+def mcnemar(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Outcome:
+    """Exact, on which items each got right. The statistic is the smaller discordant count."""
+    fewer, more = sorted([int((first & ~second).sum()), int((second & ~first).sum())])
+    return Outcome(fewer, min(1.0, float(2 * scipy.special.bdtr(fewer, fewer + more, 0.5))))
+
+
+def wilcoxon(differences: Floats) -> Outcome:
+    """Zeros keep their ranks and give half to each side, as in Demšar 2006."""
+    differences = differences.round(DIGITS)
+    if len(differences) > 13:
+        return Outcome(*map(float, scipy.stats.wilcoxon(differences, zero_method="zsplit")))
+    # Up to here SciPy tries all signs if there are ties. This does the same a hundred times faster.
+    ranks = scipy.stats.rankdata(np.abs(differences))
+    signed = ranks * np.sign(differences)
+    lead = abs(float(signed.sum()))
+    return Outcome(
+        (ranks.sum() - lead) / 2, float(np.mean(np.abs((2 * subsets(len(ranks)) - 1) @ signed) >= lead))
+    )
+
+
+def subsets(units: int) -> Floats:
+    """A row of zeros and ones for each."""
+    return (np.arange(2**units)[:, None] >> np.arange(units) & 1).astype(float)
+
+
+def mean_ranks(scores: Floats) -> Floats:
+    """Of each column over the rows. The highest score has rank 1."""
+    return np.asarray(scipy.stats.rankdata(-scores.round(DIGITS), axis=1).mean(axis=0))
+
+
+def friedman(ranks: Floats, data_sets: int) -> Friedman:
+    """From the mean ranks, with no correction for ties, as in Demšar 2006."""
+    k, n = len(ranks), data_sets
+    chi2 = 12 * n / (k * (k + 1)) * float(((ranks - (k + 1) / 2) ** 2).sum())
+    rest = round(n * (k - 1) - chi2, 8)
+    f = (n - 1) * chi2 / rest if rest else math.inf
+    # No outcome is rarer than all data sets agreeing, whatever the F approximation says.
+    p = max(float(scipy.special.fdtrc(k - 1, (k - 1) * (n - 1), f)), math.exp((1 - n) * math.lgamma(k + 1)))
+    q = float(scipy.stats.studentized_range.ppf(1 - ALPHA, k, math.inf))
+    return Friedman(chi2, f, p, q * math.sqrt(k * (k + 1) / (12 * n)))
+
+
+def holm(p: Floats) -> Floats:
+    order = np.argsort(p)
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
+    return adjusted
