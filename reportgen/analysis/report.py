@@ -10,6 +10,7 @@ import pandas as pd
 from reportgen.analysis import scoring
 from reportgen.analysis.checks.note import Note
 from reportgen.analysis.checks.registry import notes
+from reportgen.analysis.evidence import Evidence
 from reportgen.analysis.findings import Finding, finding
 from reportgen.analysis.grid import NO_FIGURE, UNIT, summarised
 from reportgen.analysis.labels import Labels, features_vary
@@ -20,8 +21,6 @@ from reportgen.analysis.ranking import Ranking
 from reportgen.results.records import AXES, DEFAULTS, Block
 from reportgen.results.store import Results
 from reportgen.spec.experiment import Experiment
-
-EVIDENCE = ["data", "task", "kind", "subject", "value", "reference"]
 
 
 class Report:
@@ -47,7 +46,7 @@ class Report:
     @cached_property
     def evidence(self) -> pd.DataFrame:
         """What `run` found in the data, for the method checks."""
-        return self.results.table("evidence").reindex(columns=EVIDENCE)
+        return self.results.table("evidence").reindex(columns=["data", *Evidence._fields])
 
     # Scores
 
