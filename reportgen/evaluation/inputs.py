@@ -17,6 +17,7 @@ class Inputs:
     """Nothing here learns, so it serves all folds."""
 
     dataset: Dataset
+    used: Ints | None = None  # the rows that folds will ask for, if not all
     memo: dict[Hashable, Any] = field(default_factory=dict)  # Shortcuts keep their own entries here too.
 
     def all(self, node: Input) -> Any:

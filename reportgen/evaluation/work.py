@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from sklearn import config_context
@@ -11,7 +12,7 @@ from reportgen.evaluation.fold import Fold
 from reportgen.evaluation.inputs import Inputs
 from reportgen.evaluation.pipeline import Apply
 from reportgen.evaluation.tune import Search
-from reportgen.results.records import Fit, Task
+from reportgen.results.records import Fit, Ints, Task
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,28 @@ class Workload:
     seed: int
     probabilities: Sequence[bool]  # by task
 
+    @cached_property
+    def _used_inputs(self) -> Inputs:
+        """Small training sizes may leave most of a corpus alone, and then it need not be tokenised."""
+        used = []
+        for task in self.tasks:
+            is_used = np.zeros(len(task.items), dtype=bool)
+            for split in task.splits:
+                is_used[split.test] = is_used[slice(None) if split.train is None else split.train] = True
+            used.append(task.items[is_used])
+        return Inputs(self.inputs.dataset, self._rows(np.unique(np.concatenate(used))))
+
+    def _rows(self, items: Ints) -> Ints:
+        return np.searchsorted(self.inputs.dataset.labels.index.to_numpy(), items)
+
     def run(self, unit: Unit) -> list[Fit]:
         task = self.tasks[unit.task]
         split = task.splits[unit.split]
-        train, items = task.train(split), self.inputs.dataset.labels.index.to_numpy()
+        train = task.train(split)
         fold = Fold(
-            self.inputs,
-            train=np.searchsorted(items, task.items[train]),
-            test=np.searchsorted(items, task.items[split.test]),
+            self._used_inputs,
+            train=self._rows(task.items[train]),
+            test=self._rows(task.items[split.test]),
             labels=task.truth[train].astype(np.int64),
             classes=task.classes,
             seed=self.seed + split.repeat,
