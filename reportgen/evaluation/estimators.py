@@ -102,6 +102,8 @@ class _Builder:
 
     def argument(self, key: str, value: Any, default: Any) -> Any:
         if key.endswith("class_weight") and isinstance(value, dict):  # Models see classes as numbers.
+            if self.classes and (unknown := sorted(value.keys() - self.classes)):
+                raise ValueError(f"There is no class {unknown[0]!r}. {suggest(unknown[0], self.classes)}")
             return {code: value.get(name, 1) for code, name in enumerate(self.classes)}
         value = value if key.endswith(WORD_LISTS) else self.objects(key, value)
         return tuple(value) if isinstance(value, list) and isinstance(default, tuple) else value

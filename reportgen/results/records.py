@@ -25,7 +25,7 @@ class Data(BaseModel, frozen=True):
     source: str
     parameters: dict[str, int | float] = {}  # a generator's parameters that vary
     replicate: int | None = None
-    definition: str  # digest of the source's keys
+    definition: str  # digest of the keys that decide its tasks and splits
     checksum: str  # SHA-256 of the content; equal for sources that read the same files
     format: str
     target: str
@@ -41,7 +41,8 @@ class Manifest(BaseModel, frozen=True):
     definition: str  # digest of all keys that decide the predictions
     created: str  # the day on which the last fit ran
     versions: dict[str, str]  # of reportgen, Python and the libraries that fitted
-    probabilities: bool  # whether every task has those that the metrics then needed
+    probabilities: tuple[int, ...]  # tasks with these numbers of classes have them
+    extracts: tuple[str, ...]  # keys of what was stored for the views
     inputs: dict[str, str]  # checksums of the user's modules, and of predictions and scores made elsewhere
     defaults: dict[str, dict[str, Any]]  # each estimator's default arguments, by its name in the file
     data: tuple[Data, ...]

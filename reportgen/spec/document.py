@@ -24,18 +24,21 @@ class Document:
     lines: dict[Key, int] = field(default_factory=dict)
     mistakes: list[UserError] = field(default_factory=list)
 
-    def locate(self, key: Key) -> tuple[int, str]:
-        """The line and the name of a key. Parts that a short form leaves out are skipped."""
+    def find(self, key: Key) -> Key:
+        """The key as the file has it: the parts that a short form leaves out are skipped."""
         found: Key = ()
         for part in key:
             if (*found, part) in self.lines:
                 found = (*found, part)
-        return self.lines.get(found, 1), ".".join(part for part in found if isinstance(part, str))
+        return found
 
     def error(self, mistakes: Iterable[UserError]) -> ExperimentError:
-        located = sorted({(*self.locate(mistake.key), str(mistake)) for mistake in mistakes})
-        lines = [f"{self.path}:{line}: {f'{key}: ' if key else ''}{text}" for line, key, text in located]
-        return ExperimentError("\n".join(lines))
+        located = set()
+        for mistake in mistakes:
+            key = self.find(mistake.key)
+            name = ".".join(part for part in key if isinstance(part, str))
+            located.add((self.lines.get(key, 1), f"{name}: {mistake}" if name else str(mistake)))
+        return ExperimentError("\n".join(f"{self.path}:{line}: {text}" for line, text in sorted(located)))
 
 
 def read_document(path: Path) -> Document:

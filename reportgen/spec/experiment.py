@@ -121,7 +121,10 @@ class Experiment(Design):
             return []
         if model.predictions:
             return model.features[:1] or [NO_FEATURES]
-        return [name for name in dict.fromkeys(model.features or self.features) if self._serves(name, source)]
+        return [name for name in self.feature_sets(source) if not model.features or name in model.features]
+
+    def feature_sets(self, source: str) -> list[str]:
+        return [name for name in self.features if self._serves(name, source)]
 
     def _serves(self, name: str, source: str) -> bool:
         features = self.features[name]

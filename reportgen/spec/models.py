@@ -170,7 +170,7 @@ class Model(Chain):
         ]
 
 
-def _named(raw: Any) -> Any:
+def named_models(raw: Any) -> Any:
     if isinstance(raw, dict):
         return raw
     names = [str(next(iter(step), "")) if isinstance(step, dict) else str(step) for step in listed(raw)]
@@ -179,7 +179,7 @@ def _named(raw: Any) -> Any:
     return dict(zip(names, listed(raw), strict=True))
 
 
-Models = Annotated[dict[Text, Model], BeforeValidator(_named), Field(min_length=1)]
+Models = Annotated[dict[Text, Model], BeforeValidator(named_models), Field(min_length=1)]
 
 
 def default_models(sparse: bool) -> dict[str, Model]:

@@ -23,7 +23,7 @@ Format = Literal["delimited", "excel", "parquet", "jsonl", "arff", "libsvm", "do
 Location = Annotated[Text, Field(min_length=1), AfterValidator(lambda path: path.replace("\\", "/"))]
 
 
-def _size(raw: Any) -> int | float:
+def parse_size(raw: Any) -> int | float:
     size = typed(raw)
     if size == "all":
         return 1.0
@@ -76,7 +76,7 @@ class Split(Entry):
 class Sizes(Entry):
     """Training sizes: nested prefixes of one shuffled training set."""
 
-    train: Annotated[Many[Annotated[int | float, BeforeValidator(_size)]], Field(min_length=1)]
+    train: Annotated[Many[Annotated[int | float, BeforeValidator(parse_size)]], Field(min_length=1)]
     """Counts, shares such as 0.1, or `all`."""
     balance: bool = False
     """Draw as many items of each class, instead of keeping the class shares."""
@@ -99,14 +99,14 @@ class Negatives(Entry):
         return {} if raw == "all" else raw
 
 
-def _patterns(raw: Any) -> Any:
+def named_tags(raw: Any) -> Any:
     return raw if isinstance(raw, dict) else {str(tag): [tag] for tag in listed(raw)}
 
 
 class Tasks(Entry):
     """Binary tasks on a target that may hold several tags per item."""
 
-    one_vs_rest: Annotated[dict[Text, Many[Text]], BeforeValidator(_patterns), Field(min_length=1)]
+    one_vs_rest: Annotated[dict[Text, Many[Text]], BeforeValidator(named_tags), Field(min_length=1)]
     """Tags, or names with their tag patterns. `*` and `?` are wildcards, and case is ignored."""
     negatives: Negatives = Negatives()
     """`all`, or `{without: [patterns]}`."""

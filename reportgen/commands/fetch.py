@@ -1,0 +1,27 @@
+"""`fetch`: download the declared data."""
+
+from functools import partial
+from pathlib import Path
+
+from reportgen.errors import UserError
+from reportgen.listener import Listener
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.load import load
+
+
+def fetch(file: Path, listener: Listener) -> dict[str, int]:
+    """How many files were downloaded, for each source that declares a download."""
+    experiment = load(file)
+    names = [name for name, source in experiment.sources.items() if source.download]
+    return {name: fetch_source(experiment, name, listener) for name in names}
+
+
+def fetch_source(experiment: Experiment, name: str, listener: Listener) -> int:
+    from reportgen.data import download
+
+    try:
+        return download.fetch(
+            experiment.sources[name], experiment.folder, partial(listener.progress, f"Fetching {name}")
+        )
+    except UserError as error:
+        raise experiment.document.error([UserError(str(error), ("data", name, "download"))]) from error

@@ -1,0 +1,138 @@
+"""All the fits of an experiment: its data sets, each with its tasks and settings."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from reportgen.data.dataset import Dataset
+from reportgen.data.generate import Variant, variants
+from reportgen.data.load import load
+from reportgen.errors import DataError, UserError
+from reportgen.evaluation.contents import Contents, predictions_input
+from reportgen.evaluation.features import is_sparse
+from reportgen.evaluation.tasks import make_tasks
+from reportgen.files import canonical, digest
+from reportgen.results.records import DEFAULTS, Data, Setting, Task
+from reportgen.spec.definition import features_key, model_key, reading_keys, source_keys
+from reportgen.spec.experiment import BASELINE, NO_FEATURES
+from reportgen.spec.rules import fits_per_split, metric_mistakes, planned_splits, too_many_fits
+
+
+class AbsentDataError(DataError):
+    def __init__(self, source: str, path: str | None) -> None:
+        super().__init__(
+            f"There is no data at {path}, and the stored results can't stand in for it. "
+            "Paths are relative to the experiment file.",
+            ("data", source, "path"),
+        )
+        self.source = source
+
+
+@dataclass(frozen=True)
+class Part:
+    """One data set. It is read only if something needs it."""
+
+    data: Data
+    tasks: list[Task]
+    settings: list[Setting]
+    is_stored: bool  # whether the stored results are of the same content and tasks
+    read: Callable[[], Dataset]
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.read()
+
+
+@dataclass(frozen=True)
+class Plan:
+    contents: Contents
+    parts: dict[str, Part]
+    mistakes: list[UserError]  # A source with a mistake has no parts.
+
+
+def make_plan(contents: Contents, cache_folder: Path) -> Plan:
+    planner, parts, mistakes = _Planner(contents, cache_folder), [], []
+    for name, source in contents.experiment.sources.items():
+        try:
+            parts += [planner.part(name, variant) for variant in variants(name, source)]
+        except UserError as error:
+            mistakes.append(at_source(error, contents, name))
+    experiment = contents.experiment
+    for task in (task for part in parts for task in part.tasks):
+        mistakes += metric_mistakes(experiment, task.classes, task.positive)
+    fits = sum(
+        len(t.splits) * fits_per_split(experiment, part.data.source) for part in parts for t in part.tasks
+    )
+    if refusal := list(too_many_fits(fits)):
+        raise experiment.document.error(refusal)
+    return Plan(contents, {part.data.name: part for part in parts}, mistakes)
+
+
+def at_source(error: UserError, contents: Contents, name: str) -> UserError:
+    """Point at the source's own key if it overrides the top level's, and else name the source."""
+    sources = contents.experiment.data
+    if not error.key or error.key[0] in sources[name].model_fields_set:
+        error.key = ("data", name, *error.key)
+    if error.key[0] != "data" and len(sources) > 1:
+        return DataError(f"In {name}: {error}", error.key)
+    return error
+
+
+class _Planner:
+    def __init__(self, contents: Contents, cache_folder: Path) -> None:
+        self.contents, self.experiment, self.cache_folder = contents, contents.experiment, cache_folder
+        self.settings = cache(lambda source, sparse: list(dict.fromkeys(self._settings(source, sparse))))
+        self.stored_tasks: dict[str, list[Task]] = {}
+        for task in contents.stored.tasks.values() if contents.stored else ():
+            self.stored_tasks.setdefault(task.data, []).append(task)
+
+    def part(self, name: str, variant: Variant) -> Part:
+        source, stored = self.experiment.sources[name], self.contents.stored
+        read = cache(partial(self._read, name, variant))
+        point = [variant.point, variant.replicate or 0]
+        definition = digest(self.experiment.seed, source_keys(source), point)
+        checksum = digest(self.experiment.seed, point) if source.generate else self.contents.sources[name]
+        old = stored.data.get(variant.name) if stored else None
+        if old and old.definition == definition and checksum in (None, old.checksum):
+            return Part(old, self.stored_tasks[old.name], self.settings(name, old.sparse), True, read)
+        dataset = read()
+        data = Data(
+            name=variant.name,
+            source=name,
+            parameters=variant.parameters,
+            replicate=variant.replicate,
+            definition=definition,
+            checksum=checksum or "",
+            format=dataset.format,
+            target=dataset.target,
+            items=len(dataset.labels),
+            sparse=is_sparse(dataset),
+            columns=dataset.columns,
+            left_out=dataset.left_out,
+            notes=dataset.notes,
+        )
+        if source.split.method == "leave_one_out" and source.split.groups is None:
+            for mistake in too_many_fits(planned_splits(source, data.items)):  # before the splits are made
+                raise mistake
+        key = digest(checksum, dataset.format, reading_keys(source))
+        tasks = make_tasks(data.name, key, dataset, source, self.experiment.seed)
+        return Part(data, tasks, self.settings(name, data.sparse), False, read)
+
+    def _read(self, name: str, variant: Variant) -> Dataset:
+        if self.contents.sources[name] is None:
+            raise AbsentDataError(name, self.experiment.sources[name].path)
+        return load(self.experiment, name, variant, self.cache_folder)
+
+    def _settings(self, source: str, sparse: bool) -> Iterator[Setting]:
+        experiment, inputs = self.experiment, self.contents.inputs
+        for name, model in experiment.models_for(sparse).items():
+            key = model_key(experiment, model, inputs)
+            if model.predictions:
+                key = digest(key, name, inputs.get(predictions_input(name)))
+            points = list(map(canonical, [{}, *model.swept(), *model.drawn(experiment.seed)]))
+            for features in experiment.features_for(source, model):
+                base = digest(key, features_key(experiment, features, inputs))
+                yield from (Setting(features, name, params, digest(base, params)) for params in points)
+        method = experiment.sources[source].split.method
+        yield Setting(NO_FEATURES, BASELINE, DEFAULTS, digest(BASELINE, method == "leave_one_out"))

@@ -1,0 +1,110 @@
+"""Mistakes in estimators and their arguments, found without fitting."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.errors import Key, UserError, suggest
+from reportgen.evaluation.estimators import Estimator, defaults, find
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.models import Model, Step
+
+
+def estimator_mistakes(experiment: Experiment) -> Iterator[UserError]:
+    for name, features in experiment.features.items():
+        for index, step in enumerate(features.steps):
+            yield from _step_mistakes(step, "transform", ("features", name, "steps", index, step.name))
+    for name, model in (experiment.models or {}).items():
+        for index, step in enumerate(model.steps):
+            method = "predict" if index == len(model.steps) - 1 else "transform"
+            yield from _step_mistakes(step, method, ("models", name, "steps", index, step.name))
+        for key, values in _varied(model):
+            yield from _varied_mistakes(experiment, model, values, ("models", name, *key))
+
+
+def _step_mistakes(step: Step, method: str, key: Key) -> Iterator[UserError]:
+    try:
+        kind = find(step.name)
+    except UserError as error:
+        yield UserError(str(error), key)
+        return
+    if not (inspect.isclass(kind) and hasattr(kind, "fit")):
+        yield UserError(
+            f"{step.name} is not an estimator: it must be a class with `fit` and `{method}`.", key
+        )
+    elif method == "transform" and not hasattr(kind, method):
+        yield UserError(f"{step.name} has no `transform`, so it can only be the last step of a model.", key)
+    elif method == "predict" and not _classifies(kind):
+        yield UserError(f"{step.name} is not a classifier, and a model must end in one.", key)
+    else:
+        yield from _argument_mistakes(step, step.args, key)
+
+
+def _classifies(kind: type) -> bool:
+    mixins = {base.__name__ for base in kind.__mro__}
+    return hasattr(kind, "predict") and not mixins & {"RegressorMixin", "ClusterMixin", "OutlierMixin"}
+
+
+def _argument_mistakes(step: Step, args: dict[str, Any], key: Key) -> Iterator[UserError]:
+    """Each argument is tried alone, since an estimator stops at its first bad one."""
+    kind = find(step.name)
+    parameters = inspect.signature(kind).parameters.values()
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
+    required = [p.name for p in parameters if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
+    if missing := [name for name in required if name not in step.args]:
+        yield UserError(f"{step.name} needs the argument {missing[0]!r}.", key)
+        return
+    for name, value in args.items():
+        if name.partition("__")[0] not in defaults(kind) and not takes_any:
+            yield UserError(
+                f"{step.name} has no parameter {name!r}. {suggest(name, defaults(kind))}", (*key, name)
+            )
+            continue
+        needed = {
+            other: v for other, v in step.args.items() if other in required or name.startswith(f"{other}__")
+        }
+        try:
+            _check_values(Estimator.of(step.name, **needed | {name: value}).build(0, ()))
+        except Exception as error:  # A constructor may raise anything.
+            options = sorted(re.findall(r"'([^']+)'", "".join(re.findall(r"\{.*?\}", str(error)))))
+            advice = suggest(value, options) if options and isinstance(value, str) else ""
+            yield UserError(f"{error} {advice}".strip(), (*key, name))
+
+
+def _check_values(estimator: Any) -> None:
+    nested = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
+    for part in (estimator, *nested):
+        if hasattr(part, "_parameter_constraints") and not inspect.isclass(part):
+            part._validate_params()
+
+
+def _varied(model: Model) -> Iterator[tuple[Key, list[Any]]]:
+    yield from ((("sweep", name), values) for name, values in model.sweep.items())
+    yield from ((("tune", name), values) for name, values in model.tune.items())
+    for name, source in model.sample.params.items() if model.sample else ():
+        yield ("sample", "params", name), source.choice or [source.at(0.5)]
+
+
+def _varied_mistakes(
+    experiment: Experiment, model: Model, values: list[Any], key: Key
+) -> Iterator[UserError]:
+    owner, _, parameter = str(key[-1]).rpartition(".")
+    for features in model.features or experiment.features:
+        steps = [*_feature_steps(experiment, features, set()), *model.steps]
+        named = [step for step in steps if owner in (step.name, step.short_name)] if owner else steps[-1:]
+        if not named:
+            advice = suggest(owner, (step.short_name for step in steps))
+            yield UserError(f"With the feature set {features!r} there is no step {owner!r}. {advice}", key)
+        for step in named:
+            if not any(_step_mistakes(step, "transform" if step is not steps[-1] else "predict", key)):
+                for value in values:
+                    yield from _argument_mistakes(step, {parameter: value}, key)
+
+
+def _feature_steps(experiment: Experiment, name: str, seen: set[str]) -> Iterator[Step]:
+    if name in experiment.features and name not in seen:  # Other rules report unknown names and cycles.
+        seen.add(name)
+        for part in experiment.features[name].union:
+            yield from _feature_steps(experiment, part, seen)
+        yield from experiment.features[name].steps

@@ -1,0 +1,42 @@
+"""What the fits were made with."""
+
+import sys
+from importlib import metadata
+from typing import Any
+
+from reportgen.evaluation.estimators import defaults, find
+from reportgen.spec.code import is_installed
+from reportgen.spec.definition import used_packages
+from reportgen.spec.experiment import Experiment
+
+LIBRARIES = ("reportgen", "scikit-learn", "numpy", "scipy", "pandas")
+
+
+def current_versions(experiment: Experiment) -> dict[str, str]:
+    """Of Python, our libraries, and any further ones that the experiment file names."""
+    named = [name for name in sorted(used_packages(experiment) - {"sklearn"}) if is_installed(name)]
+    distributions = metadata.packages_distributions() if named else {}
+    names = [*LIBRARIES, *(name for package in named for name in distributions.get(package, ()))]
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return {"Python": python} | {name: metadata.version(name) for name in names}
+
+
+def core(versions: dict[str, str]) -> dict[str, str]:
+    """Those that every experiment has."""
+    return {name: versions.get(name, "") for name in ("Python", *LIBRARIES)}
+
+
+def default_arguments(estimator: str) -> dict[str, Any]:
+    """These are published, so anything that could be a path or a credential is left out."""
+    return {key: value for key, value in defaults(find(estimator)).items() if _is_plain(key, value)}
+
+
+def _is_plain(key: str, value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(_is_plain(key, part) for part in value)
+    if isinstance(value, str):
+        is_secret = any(
+            word in key.lower() for word in ("key", "token", "secret", "password", "user", "host")
+        )
+        return value.replace("-", "_").replace("+", "").isidentifier() and len(value) < 24 and not is_secret
+    return value is None or (isinstance(value, int | float) and abs(value) < float("inf"))

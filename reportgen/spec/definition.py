@@ -1,0 +1,106 @@
+"""Digests of the parts of an experiment file that decide what is stored. Wording and order are in none."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reportgen.files import digest
+from reportgen.spec.base import Entry
+from reportgen.spec.code import code_checksum, packages
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.models import Chain, Features, Model
+from reportgen.spec.source import Source
+from reportgen.spec.views import ProjectionView
+
+
+def _keys(entry: Entry, *ignored: str) -> dict[str, Any]:
+    """Defaults are left out, so that a new key in a later release changes no digest."""
+    return entry.model_dump(mode="python", exclude_defaults=True, exclude={"label", *ignored})
+
+
+def source_keys(source: Source) -> dict[str, Any]:
+    """What decides the tasks and splits of any one data set of a source."""
+    return _keys(source, "download", "slices", "generate")
+
+
+def reading_keys(source: Source) -> dict[str, Any]:
+    """What decides the features, given the content."""
+    keys = _keys(
+        source, "download", "slices", "generate", "path", "test", "positive", "tasks", "split", "sizes"
+    )
+    keys.get("metadata", {}).pop("path", None)
+    return keys | {"split": [source.split.groups, source.split.column]}
+
+
+def definition(experiment: Experiment) -> str:
+    sources = {
+        name: [source_keys(source), source.generate and _keys(source.generate)]
+        for name, source in experiment.sources.items()
+    }
+    features = {name: _keys(features) for name, features in experiment.features.items()}
+    models = {
+        name: [_keys(model), _tuned_on(experiment, model)] for name, model in experiment.models_for().items()
+    }
+    return digest(experiment.seed, sources, features, models, scores_key(experiment))
+
+
+def scores_key(experiment: Experiment) -> str:
+    return digest(_keys(experiment.scores), experiment.main_metrics[0]) if experiment.scores else ""
+
+
+def _tuned_on(experiment: Experiment, model: Model) -> str | None:
+    return experiment.main_metrics[0] if model.tune else None
+
+
+def _code(chain: Chain, inputs: Mapping[str, str]) -> list[str]:
+    return [inputs[name] for package in sorted(packages(chain)) if (name := f"module {package}") in inputs]
+
+
+def features_key(experiment: Experiment, name: str, inputs: Mapping[str, str]) -> str:
+    features = experiment.features.get(name, Features())
+    parts = [features_key(experiment, part, inputs) for part in features.union]
+    return digest(_keys(features, "data", "union"), parts, _code(features, inputs))
+
+
+def model_key(experiment: Experiment, model: Model, inputs: Mapping[str, str]) -> str:
+    keys = _keys(model, "data", "features", "sweep", "sample")
+    return digest(keys, _tuned_on(experiment, model), _code(model, inputs))
+
+
+def used_packages(experiment: Experiment) -> set[str]:
+    chains = [*experiment.features.values(), *experiment.models_for().values()]
+    return {package for chain in chains for package in packages(chain)}
+
+
+def code_checksums(experiment: Experiment) -> dict[str, str]:
+    """Of the user's modules that are here."""
+    checksums = {f"module {package}": code_checksum(package) for package in sorted(used_packages(experiment))}
+    return {name: checksum for name, checksum in checksums.items() if checksum}
+
+
+@dataclass(frozen=True)
+class Extract:
+    """Something of a source's data that the pages need."""
+
+    kind: Literal["evidence", "slices", "shown", "projection"]
+    source: str
+    key: str
+
+
+def extracts(experiment: Experiment, inputs: Mapping[str, str]) -> list[Extract]:
+    features = {
+        name: [features_key(experiment, name, inputs), f.data] for name, f in experiment.features.items()
+    }
+    projections = [view.where for view in experiment.views if isinstance(view, ProjectionView)]
+    found = []
+    for name, source in experiment.sources.items():
+        wanted: dict[Any, Any] = {
+            "evidence": [features, source.slices],
+            "slices": source.slices,
+            "shown": experiment.publish.columns,
+            "projection": projections and [projections, features],
+        }
+        found += [
+            Extract(kind, name, digest(kind, name, detail)) for kind, detail in wanted.items() if detail
+        ]
+    return found

@@ -1,0 +1,126 @@
+"""Rules that tie the keys of an experiment file to each other."""
+
+from collections.abc import Collection, Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from math import prod
+
+from reportgen import limits
+from reportgen.errors import Key, UserError, suggest
+from reportgen.spec.experiment import BASELINE, Experiment
+from reportgen.spec.models import INNER_FOLDS, Model
+from reportgen.spec.source import Source, Split
+
+
+def rule_mistakes(experiment: Experiment) -> Iterator[UserError]:
+    references = list(_references(experiment))
+    yield from references
+    yield from _test_files(experiment)
+    if not references:
+        yield from _unused(experiment)
+        yield from _too_large(experiment)
+
+
+def _unknown(names: Sequence[str], known: Collection[str], what: str, key: Key) -> Iterator[UserError]:
+    for index, name in enumerate(names):
+        if name not in known:
+            yield UserError(f"There is no {what} {name!r}. {suggest(name, known)}", (*key, index))
+
+
+def _references(experiment: Experiment) -> Iterator[UserError]:
+    for name, features in experiment.features.items():
+        yield from _unknown(features.data, experiment.data, "source", ("features", name, "data"))
+        yield from _unknown(features.union, experiment.features, "feature set", ("features", name, "union"))
+    for name, model in (experiment.models or {}).items():
+        yield from _unknown(model.data, experiment.data, "source", ("models", name, "data"))
+        yield from _unknown(model.features, experiment.features, "feature set", ("models", name, "features"))
+        if name == BASELINE:
+            yield UserError("The majority-class baseline has this name. Choose another.", ("models", name))
+    try:
+        TopologicalSorter({name: features.union for name, features in experiment.features.items()}).prepare()
+    except CycleError as error:
+        cycle = error.args[1]
+        yield UserError(f"The union contains itself: {' -> '.join(cycle)}.", ("features", cycle[0], "union"))
+
+
+def _test_files(experiment: Experiment) -> Iterator[UserError]:
+    all_have_one = all(source.test for source in experiment.data.values())
+    for name, source in experiment.sources.items():
+        is_its_split = all_have_one or "split" in experiment.data[name].model_fields_set
+        split = source.split
+        if (
+            source.test
+            and is_its_split
+            and (split.method != Split().method or "folds" in split.model_fields_set)
+        ):
+            message = "A `test` file is the test set, so `split` can only give `repeats` and `groups`."
+            yield UserError(message, ("data", name, "test"))
+
+
+def _unused(experiment: Experiment) -> Iterator[UserError]:
+    for name, model in (experiment.models or {}).items():
+        if not any(experiment.features_for(source, model) for source in experiment.data):
+            yield UserError("No source and feature set are left to fit this model on.", ("models", name))
+
+
+def fits_per_split(experiment: Experiment, source: str) -> int:
+    """With the inner fits of `tune`."""
+    models = experiment.models_for().values()
+    return sum(len(experiment.features_for(source, model)) * _fits(model) for model in models)
+
+
+def _fits(model: Model) -> int:
+    inner = INNER_FOLDS * prod(map(len, model.tune.values())) if model.tune else 0
+    return (1 + len(model.swept()) + (model.sample.draws if model.sample else 0)) * (1 + inner)
+
+
+def _data_sets(source: Source) -> int:
+    return (
+        source.generate.replicates * prod(map(len, source.generate.axes.values())) if source.generate else 1
+    )
+
+
+def planned_splits(source: Source, folds: int) -> int:
+    """Over all the data sets and tasks of a source."""
+    tasks = (
+        len(source.tasks.one_vs_rest) * (len(source.tasks.negatives_per_positive) or 1) if source.tasks else 1
+    )
+    return (
+        _data_sets(source)
+        * tasks
+        * (len(source.sizes.train) if source.sizes else 1)
+        * source.split.repeats
+        * folds
+    )
+
+
+def too_many_fits(fits: int) -> Iterator[UserError]:
+    if fits > limits.FITS:
+        yield UserError(
+            f"This asks for at least {fits:,} fits, and the limit is {limits.FITS:,}. "
+            "Use fewer repeats, folds or settings, or divide it into several experiments.",
+            ("split",),
+        )
+
+
+def _too_large(experiment: Experiment) -> Iterator[UserError]:
+    if (data_sets := sum(map(_data_sets, experiment.sources.values()))) > limits.DATA_SETS:
+        message = f"This makes {data_sets:,} data sets, and the limit is {limits.DATA_SETS:,}. Use fewer replicates."
+        yield UserError(message, ("data",))
+    fits = 0
+    for name, source in experiment.sources.items():
+        folds = source.split.folds if source.split.method == "kfold" and not source.test else 1
+        fits += planned_splits(source, folds) * max(fits_per_split(experiment, name), 1)
+    yield from too_many_fits(fits)
+
+
+def metric_mistakes(
+    experiment: Experiment, classes: Sequence[str], positive: int | None
+) -> Iterator[UserError]:
+    """A rule that needs a task's classes."""
+    one_sided = [metric for metric in experiment.all_metrics if metric in ("sensitivity", "specificity")]
+    if one_sided and len(classes) == 2 and positive is None:
+        yield UserError(
+            f"{one_sided[0]} needs to know the positive class. The classes are {classes[0]!r} and "
+            f"{classes[1]!r}: add `positive:` with one of them.",
+            ("metrics",),
+        )
