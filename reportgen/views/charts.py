@@ -1,0 +1,126 @@
+"""What all charts share: the theme, how labels and data get in, and small multiples.
+
+Vega breaks on some labels, such as `constructor`. So a scale sees only a label's number, and the axis,
+legend or header looks the text up.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+INK = "#767676"  # It reads on white and on black. The site swaps it for the colour of the text.
+FONT = "Arial, Liberation Sans, Helvetica, sans-serif"
+WIDTH = 640  # of the plots in one row, without their axes
+GAP = 18
+
+_TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSize": 12, "labelLimit": 600}
+_AXIS = {"domainColor": INK, "tickColor": INK, "gridColor": INK, "gridOpacity": 0.16, "tickSize": 4}
+THEME = {
+    "background": "transparent",
+    "font": FONT,
+    "aria": False,  # It would read out the labels' numbers. The figure has a text of its own.
+    "view": {"stroke": None},
+    "axis": _TEXT | _AXIS | {"labelFontSize": 11, "titleFontWeight": "normal", "titlePadding": 8},
+    "legend": _TEXT | {"orient": "top", "title": None, "columnPadding": 16, "rowPadding": 4, "offset": 12},
+    "header": _TEXT | {"labelFontWeight": "bold", "labelPadding": 4, "title": None},
+    "facet": {"spacing": GAP},
+    "text": {"color": INK, "fontSize": 12},
+    "rule": {"color": INK},
+    "line": {"strokeJoin": "round"},
+}
+DATA = alt.NamedData("rows")
+
+
+def spec(chart: Any, **tables: pd.DataFrame) -> dict[str, Any]:
+    """Vega-Lite for a chart whose data are `tables`, by name."""
+    drawn: dict[str, Any] = chart.to_dict(validate=False)
+    return drawn | {"config": THEME, "datasets": {name: _records(rows) for name, rows in tables.items()}}
+
+
+def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
+    """Gaps are left out, since NaN is not JSON, and so are digits that nobody can see."""
+    return [
+        {
+            key: float(f"{value:.5g}") if isinstance(value, float) else value
+            for key, value in row.items()
+            if value is not None and value == value and value not in (math.inf, -math.inf)
+        }
+        for row in rows.to_dict("records")
+    ]
+
+
+def layer(kind: str) -> Any:
+    """A chart of those rows of a shared table that are of one `kind`."""
+    return alt.Chart().transform_filter(f"datum.kind == '{kind}'")
+
+
+def kinds(**tables: pd.DataFrame) -> pd.DataFrame:
+    """One table for all layers, as small multiples need it."""
+    return pd.concat([rows.astype(object).assign(kind=kind) for kind, rows in tables.items()])
+
+
+def lookup(labels: Iterable[str | list[str]]) -> str:
+    """An expression for the label of a number. A list is a label of several lines."""
+    return f"{json.dumps(list(labels))}[datum.value]"
+
+
+def label_axis(labels: Iterable[str], **options: Any) -> alt.Axis:
+    return alt.Axis(**{"labelExpr": lookup(labels), "ticks": False, "labelPadding": 6} | options)
+
+
+def tooltips(**fields: str) -> list[alt.Tooltip]:
+    """Titles with their fields. Those of type Q show three decimals."""
+    return [
+        alt.Tooltip(field, title=title.replace("_", " "), format=".3f" if field[-1] == "Q" else alt.Undefined)
+        for title, field in fields.items()
+    ]
+
+
+def multiples(
+    layers: Sequence[Any], titles: Sequence[Any], columns: int, ratio: float = 0.75, gap: int = 0
+) -> Any:
+    """A plot for each `panel`, the number of its title. `gap` is the room that a plot's own axis takes."""
+    columns = min(columns, len(titles))
+    width = min((WIDTH + GAP + gap) // columns - GAP - gap, 520)
+    height = min(max(round(width * ratio), 120), round(400 * ratio))
+    chart = alt.layer(*layers, data=DATA).properties(width=width, height=height)
+    if not any(titles):
+        return chart
+    header = alt.Header(labelExpr=lookup(titles))
+    return chart.facet(alt.Facet("panel:O", header=header, title=None), columns=columns)
+
+
+def suits_log(values: Iterable[float]) -> bool:
+    """Whether a log scale spreads the values more evenly."""
+    ordered = np.unique(list(values)).astype(float)
+    if len(ordered) < 3 or ordered[0] <= 0 or ordered[-1] < 10 * ordered[0]:
+        return False
+    linear, log = (np.diff(scale).std() / np.diff(scale).mean() for scale in (ordered, np.log(ordered)))
+    return bool(log < linear)
+
+
+def number_axis(values: Iterable[float], title: str, log: bool | None = None) -> alt.X:
+    """For the field `x`."""
+    values = sorted(set(values))
+    log = (suits_log(values) if log is None else log) and values[0] > 0
+    powers = [10.0**n for n in range(-20, 20) if values[0] <= 10.0**n <= values[-1]]
+    ticks = (powers if len(powers) > 1 and len(values) > 6 else values) if log else values
+    axis = alt.Axis(format=",~g", labelOverlap="greedy", labelSeparation=6, labelFlush=False, grid=False)
+    if log or len(ticks) <= 12:
+        axis["values"] = ticks
+    scale = alt.Scale(type="log" if log else "linear", zero=False, nice=False, padding=8)
+    return alt.X("x:Q", title=f"{title} (log scale)" if log else title, scale=scale, axis=axis)
+
+
+def score_scale(values: pd.Series) -> alt.Scale:
+    """Tight around the values, but never so tight that noise looks like a difference."""
+    low, high = float(values.min()), float(values.max())
+    slack = max(0.02 - (high - low), 0)
+    return alt.Scale(
+        domain=[low - slack, high] if low >= slack else [low, high + slack], nice=True, zero=False
+    )

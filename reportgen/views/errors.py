@@ -1,0 +1,62 @@
+"""The `errors` view."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.report import Report
+from reportgen.analysis.words import counted
+from reportgen.spec.views import ErrorsView
+from reportgen.views.labels import DATA, REPLICATE, SETTING, SIZE, TASK
+from reportgen.views.panels import panels, sentences
+from reportgen.views.parts import Cell, Paragraph, Part, Table
+from reportgen.views.selection import Selection, computed
+from reportgen.views.summary import count_cell, share_cell
+
+
+def errors(report: Report, view: ErrorsView) -> list[Part]:
+    if not report.experiment.publish.items:
+        return []
+    selection = computed(report, view, SETTING).without_baseline()
+    return panels(list(selection.split([DATA, REPLICATE, TASK, SIZE])), partial(_table, view.top))
+
+
+def _table(top: int, selection: Selection) -> list[Part]:
+    report, first = selection.report, selection.rows.iloc[0]
+    task = report.results.tasks[first["data"], first["task"]]
+    votes = np.zeros((len(task.items), len(task.classes)), np.int32)
+    for block in report.blocks(selection.rows):
+        for predicted in block.predicted:
+            np.add.at(votes, (block.rows[predicted >= 0], predicted[predicted >= 0]), 1)
+    tested = votes.sum(axis=1)
+    votes[np.arange(len(votes)), task.truth] = 0
+    wrong = votes.sum(axis=1)
+    worst = np.lexsort([-wrong, -wrong / np.maximum(tested, 1)])[: min(top, np.count_nonzero(wrong))]
+    if not len(worst):
+        return [Paragraph("No item was misclassified." if tested.any() else "All fits failed.")]
+    shown = _shown(report, task.data, task.items[worst])
+    rows = [
+        [Cell(str(task.items[row]), int(task.items[row])), *map(Cell, values)]
+        + [Cell(task.classes[task.truth[row]]), Cell(task.classes[votes[row].argmax()])]
+        + [count_cell(wrong[row]), count_cell(tested[row]), share_cell(wrong[row] / tested[row])]
+        for row, values in zip(worst, shown.to_numpy(), strict=True)
+    ]
+    header = ["Item", *shown.columns, "True class", "Mostly taken for", "Wrong", "Tested", "Share wrong"]
+    caption = sentences(
+        f"Counted over all repeats of {counted(selection.rows.groupby(SETTING).ngroups, 'model')}.",
+        f"{np.count_nonzero(wrong):,} of {np.count_nonzero(tested):,} items were misclassified at least once.",
+        "An item is the position of its row or document, from 0.",
+        selection.context(),
+    )
+    return [Table("Items most often misclassified", caption, header, rows)]
+
+
+def _shown(report: Report, data: str, items: np.ndarray) -> pd.DataFrame:  # type: ignore[type-arg]
+    """The columns that `publish` names."""
+    stored = report.results.table("shown")
+    if stored.empty:
+        return pd.DataFrame(index=items)
+    stored = stored[(stored["data"] == data) & stored["item"].isin(items)].astype({"value": object})
+    values = stored.pivot(index="item", columns="column", values="value")
+    return values.reindex(index=items, columns=list(stored["column"].unique())).fillna("")

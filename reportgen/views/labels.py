@@ -1,0 +1,145 @@
+"""What a page calls the values of the axes.
+
+A label column is named by its heading, such as `Model`, and stands beside the stored column, `model`.
+It is categorical, so that grouping by it gives the order in which its values are shown.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from reportgen.analysis.labels import assignments
+from reportgen.analysis.report import Report
+from reportgen.results.records import DEFAULTS
+from reportgen.spec.experiment import ALL, BASELINE, NO_FEATURES
+from reportgen.spec.source import WHOLE
+from reportgen.spec.view_axes import GENERATOR_AXES, RATIO, VIEW_AXES, Place
+from reportgen.spec.views import View
+
+HEADINGS = {axis: axis.replace("_", " ").capitalize() for axis in VIEW_AXES} | {
+    "size": "Training size",
+    "per_class": "Items per class",
+}
+DATA, TASK, FEATURES, MODEL, SIZE, REPLICATE = (
+    HEADINGS[axis] for axis in ("data", "task", "features", "model", "size", "replicate")
+)
+SETTING = [FEATURES, MODEL]
+REPORTED = "reported"  # the data and the model of a `scores` table that names none
+
+
+def headings(axes: Iterable[str]) -> list[str]:
+    return [HEADINGS[axis] for axis in axes]
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def natural(texts: Iterable[str]) -> list[str]:
+    """In the order given, unless all are numbers."""
+    texts = list(texts)
+    try:
+        return sorted(texts, key=lambda text: float(text or "inf"))
+    except ValueError:
+        return texts
+
+
+def column(values: pd.Series, labels: Mapping[Any, str]) -> pd.Categorical:
+    """The label of each value, in the order of `labels`."""
+    return pd.Categorical(values.map(labels), list(dict.fromkeys(labels.values())), ordered=True)
+
+
+def joined(rows: pd.DataFrame, axes: Iterable[str]) -> pd.Categorical:
+    """Several label columns as one."""
+    axes = list(axes)
+    if not axes:
+        return pd.Categorical([""] * len(rows), ordered=True)
+    groups = rows.groupby(axes)
+    keys = groups.size().index.to_frame().itertuples(index=False)
+    return column(groups.ngroup(), dict(enumerate(title(dict(zip(axes, key, strict=True))) for key in keys)))
+
+
+def title(labels: Mapping[str, str]) -> str:
+    """Names speak for themselves, and numbers get their axis."""
+    numbered = set(HEADINGS.values()) - {DATA, TASK, *SETTING}
+    phrases = [
+        f"{axis.lower()} {text}" if axis in numbered else text for axis, text in labels.items() if text
+    ]
+    first = next((axis for axis, text in labels.items() if text), "")
+    return capital(", ".join(phrases)) if first in numbered else ", ".join(phrases)
+
+
+def names(report: Report, axis: str, values: Iterable[str]) -> dict[str, str]:
+    """Labels that two values share get the name added, so that nothing is merged."""
+    labels = {value: report.label(axis, value) for value in values}
+    counts = Counter(labels.values())
+    return {value: f"{text} ({value})" if counts[text] > 1 else text for value, text in labels.items()}
+
+
+def size_label(size: int) -> str:
+    return "all" if size == WHOLE else f"{size:,}"
+
+
+def place_columns(report: Report, view: View, places: pd.DataFrame, named: Collection[str]) -> pd.DataFrame:
+    """`places` has a row for each task: `data`, `task`, and what `view_axes.place` found as `place`."""
+    found = pd.DataFrame(list(places["place"]), index=places.index).reindex(columns=VIEW_AXES)
+    sources = names(report, "source", report.experiment.sources)
+    columns = {REPLICATE: _numbers(found["replicate"])}
+    columns |= {HEADINGS[a]: _numbers(found[a]) for a in (*GENERATOR_AXES, RATIO) if HEADINGS[a] in named}
+    for axis in ("data", "task"):
+        labels, order = [], []
+        for data, own, at in zip(places["data"], places[axis], places["place"], strict=True):
+            labels.append(_data(report, data, at, named, sources) if axis == "data" else _task(at, named))
+            order.append(min(_position(view, axis, own), _position(view, axis, at[axis])))
+        first = sorted(range(len(labels)), key=order.__getitem__)
+        columns[HEADINGS[axis]] = pd.Categorical(labels, list(dict.fromkeys(labels[i] for i in first)), True)
+    return places[["data", "task"]].assign(**columns)
+
+
+def _numbers(values: pd.Series) -> pd.Categorical:
+    values = values.fillna(math.inf)
+    return column(values, {value: f"{value:.10g}" if value < math.inf else "" for value in sorted(values)})
+
+
+def _data(report: Report, data: str, at: Place, named: Collection[str], sources: Mapping[str, str]) -> str:
+    """A generator's parameters are part of the data's label, unless the view names them."""
+    if at.get("reported"):
+        return "" if data == REPORTED else data
+    point = {
+        a: value for a, value in report.results.data[data].parameters.items() if HEADINGS[a] not in named
+    }
+    return f"{sources[at['data']]} ({assignments(point)})" if point else sources[at["data"]]
+
+
+def _task(at: Place, named: Collection[str]) -> str:
+    ratio = f" 1:{at[RATIO]:g}" if RATIO in at and HEADINGS[RATIO] not in named else ""
+    return "" if at["task"] == ALL else f"{at['task']}{ratio}"
+
+
+def _position(view: View, axis: str, value: str) -> int:
+    """Values that `where` lists are shown in its order."""
+    return [*view.where.get(axis, ()), value].index(value)
+
+
+def setting_columns(report: Report, view: View, rows: pd.DataFrame, reported: bool) -> pd.DataFrame:
+    """A feature set has no label where there is no other. Reported figures keep their own names."""
+    if reported:
+        labels = {
+            axis: {name: name for name in report.reported[axis].unique()} for axis in ("features", "model")
+        }
+    else:
+        known = {"features": report.experiment.features, "model": [*report.experiment.models_for(), BASELINE]}
+        labels = {axis: names(report, axis, values) for axis, values in known.items()}
+    if len(labels["features"]) == 1:
+        labels["features"] = dict.fromkeys(labels["features"], "")
+    labels["features"][NO_FEATURES] = ""
+    for axis in labels.keys() & set(rows):
+        ordered = sorted(labels[axis].items(), key=lambda pair: _position(view, axis, pair[0]))
+        rows = rows.assign(**{HEADINGS[axis]: column(rows[axis], dict(ordered))})
+    if reported and (rows["params"] != DEFAULTS).any():
+        params = {text: "" if text == DEFAULTS else report.label("params", text) for text in rows["params"]}
+        rows[MODEL] = joined(rows.assign(Params=column(rows["params"], params)), [MODEL, "Params"])
+    return rows

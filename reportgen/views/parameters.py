@@ -1,0 +1,71 @@
+"""A model's parameters: their defaults, their swept values, and those values on an axis."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from reportgen.analysis.report import Report
+from reportgen.files import canonical
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.models import Step
+from reportgen.views import charts, labels
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+
+
+def swept_rows(report: Report, parameter: str) -> pd.DataFrame:
+    """The rows of the index in which a model sweeps the parameter."""
+    index = report.results.index
+    settings = [
+        (name, canonical({parameter: value}))
+        for name, model in report.experiment.models_for().items()
+        for value in model.sweep.get(parameter, ())
+    ]
+    return index[index.set_index(["model", "params"]).index.isin(settings)]
+
+
+def defaults(report: Report, features: str, model: str, parameter: str) -> list[Any]:
+    """The value that the parameter has outside the sweep: one, or none if that is not known."""
+    experiment = report.experiment
+    steps = experiment.models_for()[model].steps
+    owner, _, name = parameter.rpartition(".")
+    every = [*_feature_steps(experiment, features), *steps]
+    steps = [step for step in every if f".{step.name}".endswith(f".{owner}")] if owner else steps[-1:]
+    arguments = [report.results.manifest.defaults.get(step.name, {}) | step.args for step in steps]
+    values = {canonical(each[name]): each[name] for each in arguments if name in each}
+    return list(values.values()) if len(values) == 1 else []
+
+
+def _feature_steps(experiment: Experiment, name: str) -> Iterator[Step]:
+    for part in experiment.features[name].union:
+        yield from _feature_steps(experiment, part)
+    yield from experiment.features[name].steps
+
+
+def positions(rows: pd.DataFrame, values: Mapping[str, Any], column: str) -> pd.DataFrame:
+    """Add a label column for the value that each `params` stands for, and `x`: the value, or its place."""
+    numbers = {key: value for key, value in values.items() if type(value) in (int, float)}
+    ordered = dict(sorted(numbers.items(), key=lambda pair: pair[1])) | dict(values)
+    texts = labels.column(rows["params"], {key: value_text(value) for key, value in ordered.items()})
+    x = rows["params"].map(numbers).astype(float) if len(numbers) == len(values) else -1 - texts.codes
+    return rows.assign(**{column: texts, "x": x if len(numbers) == len(values) else texts.codes.astype(int)})
+
+
+def x_axis(rows: pd.DataFrame, column: str, log: bool | None = None) -> alt.X:
+    """Values that are not all numbers stand at equal distances."""
+    texts = rows.drop_duplicates("x").sort_values("x")[column].astype(str)
+    if column in labels.HEADINGS.values() or pd.to_numeric(texts, errors="coerce").notna().all():
+        return charts.number_axis(rows["x"], column, log)
+    lookup = dict(zip(rows["x"].astype(int), rows[column].astype(str), strict=True))
+    names = [lookup.get(place, "") for place in range(max(lookup) + 1)]
+    slanted = sum(map(len, names)) > 40
+    axis = charts.label_axis(names, values=sorted(lookup), ticks=True, grid=False, labelFlush=False)
+    axis["labelAngle"], axis["labelOverlap"] = -35 if slanted else 0, False
+    return alt.X("x:Q", title=column, axis=axis, scale=alt.Scale(domain=[-0.5, len(names) - 0.5], nice=False))

@@ -1,0 +1,109 @@
+"""The `projection` view."""
+
+from dataclasses import dataclass
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.report import Report
+from reportgen.analysis.words import counted
+from reportgen.results.records import Task
+from reportgen.spec.views import ProjectionView
+from reportgen.views import charts, labels
+from reportgen.views.labels import DATA, FEATURES, REPLICATE, TASK
+from reportgen.views.panels import MOST, left_out, sentences
+from reportgen.views.parts import Cell, Figure, Part, Table
+from reportgen.views.selection import computed
+from reportgen.views.series import Style, channels
+from reportgen.views.summary import count_cell, share_cell
+
+ENOUGH = 0.95  # of the variance
+MOST_POINTS = 4000  # in a figure
+KEYS = ["data", "task", "features"]
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    names: dict[str, str]  # its labels, by axis
+    task: Task
+    points: pd.DataFrame  # item, x and y
+    shares: np.ndarray  # type: ignore[type-arg]  # of the variance, by component
+
+    @property
+    def needed(self) -> int | None:
+        enough = np.cumsum(self.shares) >= ENOUGH - 1e-9
+        return int(enough.argmax()) + 1 if enough.any() else None
+
+
+def projection(report: Report, view: ProjectionView) -> list[Part]:
+    points, variance = report.results.table("projection"), report.results.table("variance")
+    if points.empty:
+        return []
+    selection = computed(report, view, rows=points[KEYS].drop_duplicates())
+    axes = selection.varying([DATA, REPLICATE, TASK, FEATURES])
+    rows = selection.rows.sort_values([DATA, REPLICATE, TASK, FEATURES])
+    by_points, by_variance = points.groupby(KEYS), variance.sort_values("component").groupby(KEYS)
+    plots, legends = [], {}
+    for row in rows.head(MOST).to_dict("records"):
+        key = tuple(row[name] for name in KEYS)
+        task, shares = report.results.tasks[key[0], key[1]], by_variance.get_group(key)["share"].to_numpy()
+        plots.append(Plot({axis: row[axis] for axis in axes}, task, by_points.get_group(key), shares))
+        is_tag = report.experiment.sources[report.results.data[task.data].source].tasks and TASK in axes
+        legends.setdefault(
+            ("Other items", "Items of the task's class") if is_tag else task.classes, []
+        ).append(plots[-1])
+    figures = [_figure(members, classes, selection.context()) for classes, members in legends.items()]
+    return [*figures, _table(plots), *left_out(len(rows))] if plots else []
+
+
+def _points(plot: Plot, most: int) -> pd.DataFrame:
+    """Thinned so that small classes keep their items, which are drawn on top."""
+    truth = pd.Series(plot.task.truth, plot.task.items)
+    points = plot.points.assign(series=plot.points["item"].map(truth)).sample(frac=1, random_state=0)
+    classes = points.groupby("series")["series"]
+    points = points.assign(turn=classes.cumcount(), size=classes.transform("size")).nsmallest(most, "turn")
+    return points.sort_values("size", ascending=False, kind="stable")[["x", "y", "series"]].astype(
+        {"x": float, "y": float}
+    )
+
+
+def _figure(plots: list[Plot], classes: tuple[str, ...], context: str) -> Figure:
+    most = max(MOST_POINTS // len(plots), 300)
+    rows = pd.concat(_points(plot, most).assign(panel=panel) for panel, plot in enumerate(plots))
+    axis, scale = alt.Axis(tickCount=4, grid=False), alt.Scale(zero=False, nice=False, padding=8)
+    dots = (
+        alt.Chart()
+        .transform_calculate(label=charts.lookup(classes).replace("datum.value]", "datum.series]"))
+        .mark_point(filled=True, opacity=0.7, size=34 if len(plots) == 1 else 16)
+        .encode(
+            x=alt.X("x:Q", title="Component 1", scale=scale, axis=axis),
+            y=alt.Y("y:Q", title="Component 2", scale=scale, axis=axis),
+            tooltip=charts.tooltips(Class="label:N", Component_1="x:Q", Component_2="y:Q"),
+            **channels([Style.numbered(name, number) for number, name in enumerate(classes)]),
+        )
+    )
+    titles = [[labels.title({a: text}) for a, text in plot.names.items() if text] for plot in plots]
+    chart = charts.multiples([dots], titles, 2 if len(plots) in (2, 4) else 3, ratio=0.9, gap=60)
+    if any(titles):
+        chart = chart.resolve_scale(x="independent", y="independent")
+    thinned = any(len(plot.points) > most for plot in plots)
+    caption = sentences(
+        "Each mark is an item. The components are fitted on all items for this picture, and no score uses them.",
+        f"A panel shows at most {most:,} items, sampled from the largest classes." * thinned,
+        context,
+    )
+    alt_text = f"Scatter plots of {counted(len(classes), 'class')} in {counted(len(plots), 'panel')}."
+    return Figure("Items on the first two components", caption, alt_text, charts.spec(chart, rows=rows))
+
+
+def _table(plots: list[Plot]) -> Table:
+    rows = [
+        [*map(Cell, plot.names.values()), count_cell(len(plot.points))]
+        + [share_cell(share, "there is no such component") for share in [*plot.shares, np.nan, np.nan][:2]]
+        + [count_cell(plot.needed) if plot.needed else Cell("–", reason="not reached")]
+        for plot in plots
+    ]
+    header = [*plots[0].names, "Items", "Component 1", "Component 2", f"Components for {ENOUGH:.0%}"]
+    caption = f"The share of the variance along each component, and how many it takes to reach {ENOUGH:.0%}."
+    return Table("Explained variance", caption, header, rows, row_headers=len(plots[0].names))

@@ -1,0 +1,136 @@
+"""The rankings on the Summary."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import altair as alt
+import pandas as pd
+
+from reportgen.analysis.ranking import Ranking, Standing
+from reportgen.analysis.report import Report
+from reportgen.analysis.words import number
+from reportgen.spec.experiment import BASELINE
+from reportgen.views import charts
+from reportgen.views.labels import capital
+from reportgen.views.panels import panels, sentences
+from reportgen.views.parts import Cell, Figure, Panel, Part, Section, Table
+from reportgen.views.series import model_colour
+from reportgen.views.summary import legend, score_cell
+
+MOST_CHARTS = 8  # Further rankings than these get a table only.
+ON_A_CARD = 8  # standings in the chart on the home page
+
+
+def ranking_sections(report: Report) -> list[Section]:
+    first = report.headline
+    others = [ranking for ranking in (*report.rankings, *report.reported_rankings) if ranking is not first]
+    others = [ranking for ranking in others if len(ranking.standings) > 1]
+    draw = partial(_parts, report, chart=len(others) <= MOST_CHARTS)
+    parts = _parts(report, first) if first else []
+    if others:
+        folds = panels([(_title(ranking), ranking) for ranking in others], draw, folded=bool(first))
+        parts += [Panel("Separate rankings", folds)] if first else folds
+    return [Section("Ranking", "Summary", parts)] if parts else []
+
+
+def headline_figure(report: Report) -> Figure | None:
+    ranking = report.headline or next(iter(report.rankings), None)
+    if ranking is None or not ranking.ranked:
+        return None
+    shown = [s for i, s in enumerate(ranking.ranked) if i < ON_A_CARD or s.model == BASELINE]
+    figure = _figure(report, ranking, shown)
+    cut = f"The first {ON_A_CARD} of {len(ranking.ranked)}." * (len(shown) < len(ranking.ranked))
+    return replace(figure, caption=sentences(cut, figure.caption))
+
+
+def _title(ranking: Ranking) -> str:
+    return f"{ranking.title}, as reported" if ranking.reported else ranking.title
+
+
+def _heading(ranking: Ranking) -> str:
+    return f"{capital(ranking.metric_label)}: {_title(ranking)}"
+
+
+def _parts(report: Report, ranking: Ranking, chart: bool = True) -> list[Part]:
+    figures = [_figure(report, ranking, ranking.ranked)] if chart and ranking.ranked else []
+    return [_table(ranking), *figures]
+
+
+def p_cell(p: float) -> Cell:
+    return (
+        Cell("–", reason="not tested") if math.isnan(p) else Cell("< 0.001" if p < 0.001 else f"{p:.3f}", p)
+    )
+
+
+def _table(ranking: Ranking) -> Table:
+    standings, best = ranking.standings, ranking.best
+    columns = {
+        "Rank": [Cell(str(s.place or ""), s.place) for s in standings],
+        "Model": [Cell(s.label) for s in standings],
+        capital(ranking.metric_label): [score_cell(s.mean, s.spread, s.reason, s.mark) for s in standings],
+    }
+    has_interval = any(not math.isnan(s.low) for s in standings)
+    if has_interval:
+        columns["Interval"] = list(map(_interval, standings))
+    if any(not math.isnan(s.mean_rank) for s in standings):
+        columns["Mean rank"] = [
+            Cell("") if math.isnan(s.mean_rank) else Cell(f"{s.mean_rank:.2f}", s.mean_rank)
+            for s in standings
+        ]
+    if best and ranking.decisive:
+        against = {
+            pair.a if pair.b == best.name else pair.b: p_cell(pair.p_adjusted)
+            for pair in ranking.pairs
+            if best.name in (pair.a, pair.b)
+        }
+        columns["p against the best"] = [against.get(s.name, Cell("")) for s in standings]
+    caption = sentences(
+        f"± is the {ranking.spread}." if any(not math.isnan(s.spread) for s in standings) else "",
+        f"The interval is {ranking.interval}." if has_interval else "",
+        legend(standing.mark for standing in standings),
+        ranking.method,
+        ranking.gaps,
+    )
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return Table(_heading(ranking), caption, list(columns), rows, row_headers=2)
+
+
+def _interval(standing: Standing) -> Cell:
+    if math.isnan(standing.low):
+        return Cell("")
+    return Cell(f"{number(standing.low)} to {number(standing.high)}")
+
+
+def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> Figure:
+    rows = pd.DataFrame(
+        {"label": s.label, "mean": s.mean, "low": s.low, "high": s.high, "text": number(s.mean)}
+        | {"row": row, "colour": model_colour(report, s.model), "open": ranking.decisive and not s.mark}
+        for row, s in enumerate(standings)
+    )
+    scale = charts.score_scale(rows[["mean", "low", "high"]].stack())
+    x = alt.X("mean:Q", title=capital(ranking.metric_label), scale=scale, axis=alt.Axis(tickCount=6))
+    y = alt.Y("row:O", title=None, axis=charts.label_axis(rows["label"], domain=False, labelFontSize=12))
+    colour = alt.Color("colour:N", scale=None)
+    tips = charts.tooltips(Model="label:N", Mean="mean:Q", From="low:Q", To="high:Q")
+    base = alt.Chart().encode(y=y, tooltip=tips)
+    width, step = 420, 24 if len(rows) <= 20 else 17
+    dots = base.encode(x=x, color=colour)
+    chart = alt.layer(
+        base.mark_rule(strokeWidth=2, opacity=0.6).encode(
+            x=alt.X("low:Q", scale=scale), x2="high:Q", color=colour
+        ),
+        dots.transform_filter("datum.open").mark_point(size=60, opacity=1, filled=False),
+        dots.transform_filter("!datum.open").mark_point(size=100, opacity=1, filled=True),
+        base.mark_text(align="left", x=width + 14).encode(text="text:N"),
+        data=charts.DATA,
+    ).properties(width=width, height=step * len(rows))
+    caption = sentences(
+        "Dots are means, with the best at the top.",
+        f"A line is {ranking.interval}." if rows["low"].notna().any() else "",
+        "Open dots differ significantly from the best." if rows["open"].any() else "",
+    )
+    ends = [f"{standing.label} at {number(standing.mean)}" for standing in (standings[0], standings[-1])]
+    alt_text = f"Dot plot of {ranking.metric_label}, from {ends[0]} to {ends[1]}."
+    return Figure(_heading(ranking), caption, alt_text, charts.spec(chart, rows=rows))
