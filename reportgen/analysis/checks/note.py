@@ -1,11 +1,10 @@
-"""What a check says, and the pieces that notes are made of."""
+"""What a check says, and the pieces that its evidence is made of."""
 
-import json
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
+from reportgen.analysis.checks.fixes import Fix
 from reportgen.analysis.words import counted, listing
 from reportgen.spec.experiment import ALL
 
@@ -19,42 +18,39 @@ SHOWN = 3  # cases in one note; the others are counted
 class Note:
     title: str
     evidence: str
-    fix: str = ""  # YAML, under comments that say where it goes
+    fix: str = ""  # YAML; a comment says where a line goes, unless that is the top level
 
 
-def cases(report: "Report", found: Iterable[tuple[str, str, str]]) -> str:
-    """Sentences from (data set, task, sentence), each with where it holds unless there is only one place."""
-    places: dict[str, dict[str, None]] = {}
-    for data, task, sentence in found:
-        places.setdefault(sentence, {})[report.label.place(data, task or ALL)] = None
-    several = len(report.results.tasks) > 1
-    shown = [f"{text}{f' ({listing(where, 3)})' * several}." for text, where in list(places.items())[:SHOWN]]
-    return " ".join(shown + [f"And {counted(len(places) - SHOWN, 'more case')}."] * (len(places) > SHOWN))
+class Case(NamedTuple):
+    """One place where a check fires."""
+
+    data: str
+    task: str  # empty if it holds for the whole data set
+    sentence: str  # without its full stop
+    fix: Fix | None = None
+
+
+def note(report: "Report", title: str, cases: Iterable[Case], meaning: str) -> Iterator[Note]:
+    """One note for all cases, if there are any. `meaning` says why they matter."""
+    alike: dict[str, list[Case]] = {}
+    for case in cases:
+        alike.setdefault(case.sentence, []).append(case)
+    if shown := list(alike.values())[:SHOWN]:
+        sentences = [f"{same[0].sentence}{_where(report, same)}." for same in shown]
+        if len(alike) > SHOWN:
+            sentences.append(
+                f"There {'is' if len(alike) == SHOWN + 1 else 'are'} {counted(len(alike) - SHOWN, 'more case')}."
+            )
+        fixes: dict[tuple[str, str], str] = {}  # Two lines for one key would undo each other.
+        for fix in (case.fix for same in shown for case in same[:SHOWN] if case.fix):
+            fixes.setdefault((fix.under, fix.key), str(fix))
+        yield Note(title, " ".join([*sentences, meaning]), "\n".join(fixes.values()))
+
+
+def _where(report: "Report", cases: Sequence[Case]) -> str:
+    places = dict.fromkeys(report.label.place(case.data, case.task or ALL) for case in cases)
+    return f" ({listing(places, 3)})" if len(report.results.tasks) > 1 else ""
 
 
 def quoted(names: Iterable[str], most: int = 4) -> str:
     return listing((f"“{name}”" for name in dict.fromkeys(names)), most)
-
-
-def in_source(report: "Report", data: str, key: str, value: Any) -> str:
-    """A line for the source of a data set. A key that it inherits is set at the top of the file."""
-    name = report.results.data[data].source
-    given = report.experiment.data[name].model_fields_set
-    if key in type(report.experiment).model_fields and key not in given and len(report.experiment.data) == 1:
-        return line(key, value)
-    return line(key, value, f"data: {flow(name)}")
-
-
-def line(key: str, value: Any, under: str = "") -> str:
-    return f"{key}: {flow(value)}{f'  # under {under}' if under else ''}"
-
-
-def flow(value: Any) -> str:
-    """YAML on one line. Text is quoted unless it is surely read as that text."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(flow, value))}]"
-    if isinstance(value, str) and re.fullmatch(r"(?!(?i:true|false|null|none)$)[A-Za-z][\w.]*", value):
-        return value
-    return json.dumps(value, ensure_ascii=isinstance(value, str) and not value.isprintable())
