@@ -22,7 +22,9 @@ SPACE = "[ \xa0\u202f]?"
 
 
 def _pattern(mark: str) -> str:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{OTHER[mark]}{SPACERS}]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
+    sign = f"[{OTHER[mark]}{SPACERS}]"
+    indian = rf"[1-9]\d?(?:[{OTHER[mark]}]\d\d)+[{OTHER[mark]}]\d{{3}}"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{sign}\d{{3}})+|{indian})"
     return rf"[-+]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
 
 
@@ -33,20 +35,25 @@ DRESSED = rf"[-+]?{CURRENCY}?{SPACE}[-+]?\d[\d.,]*{SPACE}(?:%|{CURRENCY}|°[CF]?
 
 def numbers(cells: pd.Series, decimal: str | None = None) -> pd.Series:
     """Floats, with NaN for gaps. Anything else among the cells is an error."""
-    return read_numbers(cells, decimal, usual_mark(cells) or "")[0]
+    return (plain_numbers(cells, decimal or ".") or read_numbers(cells, decimal, usual_mark(cells) or ""))[0]
 
 
-def plain_numbers(cells: pd.Series) -> pd.Series | None:
-    """The quick way, for cells that Python's `float` reads or that are empty."""
-    array = pa.array(cells.array)
+def plain_numbers(cells: pd.Series, mark: str | None) -> tuple[pd.Series, str] | None:
+    """The quick way to what `read_numbers` gives, if there is nothing but digits, signs and a known mark."""
+    typed = array = pa.array(cells.array)
+    if mark is None or (mark == "," and pc.any(pc.match_substring(array, ".")).as_py()):
+        return None
+    if mark == ",":
+        array = pc.replace_substring(array, ",", ".")
     try:
-        array[:20].filter(pc.not_equal(array[:20], "")).cast(pa.float64())  # A failure costs time per cell.
-        values = (
-            pc.if_else(pc.equal(array, ""), None, array).cast(pa.float64()).to_numpy(zero_copy_only=False)
-        )
+        for part in (array[:20], array) if len(array) > 1000 else (array,):  # Words are slow to fail.
+            values = (
+                pc.if_else(pc.equal(part, ""), None, part).cast(pa.float64()).to_numpy(zero_copy_only=False)
+            )
     except pa.ArrowInvalid:
         return None
-    return None if np.isinf(values).any() else pd.Series(values, cells.index, name=cells.name)
+    note = "" if array.equals(typed) else "decimal comma"
+    return None if np.isinf(values).any() else (pd.Series(values, cells.index, name=cells.name), note)
 
 
 def read_numbers(cells: pd.Series, given: str | None, usual: str | None) -> tuple[pd.Series, str]:
@@ -55,8 +62,6 @@ def read_numbers(cells: pd.Series, given: str | None, usual: str | None) -> tupl
     `given` is the only decimal mark allowed. Without it the cells decide, and where they read both ways,
     the file's `usual` mark: "" trusts a point but not a comma, and None neither.
     """
-    if (given or usual) in (".", "") and (values := plain_numbers(cells)) is not None:
-        return values, ""
     filled = ~is_gap(cells)
     bare, note = bared(cells[filled])
     fits = {mark: bare.str.fullmatch(PATTERNS[mark]) for mark in given or OTHER}
@@ -70,14 +75,12 @@ def read_numbers(cells: pd.Series, given: str | None, usual: str | None) -> tupl
         doubtful = bare.str.contains("," if usual == "" else "[.,]")
         refuse(cells[filled], doubtful, "reads two ways", 'Add `decimal: "."` or `decimal: ","`.')
     plain = bare.str.replace(f"[{OTHER[mark]}{SPACERS}]", "", regex=True).str.replace(mark, ".")
-    if note == "per cent":
-        plain = plain.where(plain.str.contains("[eE]"), plain + "e-2")
     values = pd.Series(np.nan, cells.index, name=cells.name)
     values[filled.to_numpy()] = pa.array(plain.array).cast(pa.float64()).to_numpy(zero_copy_only=False)
     refuse(cells, np.isinf(values), "is too large a number")
     marks = {"decimal comma": "," * (mark == ","), "grouped digits": OTHER[mark] + SPACERS}
     notes = [words for words, signs in marks.items() if signs and bare.str.contains(f"[{signs}]").any()]
-    return values, ", ".join(filter(None, [*notes, note]))
+    return values / (100 if note == "per cent" else 1), ", ".join(filter(None, [*notes, note]))
 
 
 def is_gap(cells: pd.Series) -> pd.Series:
@@ -114,5 +117,5 @@ def refuse(cells: pd.Series, wrong: pd.Series, problem: str, advice: str = "") -
         at = int(np.argmax(wrong))
         column = f", column {cells.name!r}," if cells.name else ""
         more = f" (nor are {wrong.sum() - 1:,} more)" if wrong.sum() > 1 and not advice else ""
-        advice = advice or "Mend or empty the cell, or list the column under `categories` or `drop`."
+        advice = advice or "Mend or empty the cell."
         raise DataError(f"{quoted(cells.iloc[at])} in {cells.index[at]}{column} {problem}{more}. {advice}")

@@ -20,6 +20,12 @@ def is_date(cells: pd.Series) -> pd.Series:
 
 def read_dates(cells: pd.Series, order: str | None) -> tuple[pd.Series, str]:
     """The dates, in UTC where they name a zone, and a note on the order of day and month."""
+    codes, _ = cells.factorize()
+    dates, note = _read_distinct(cells.drop_duplicates(), order)
+    return dates.take(codes).set_axis(cells.index), note
+
+
+def _read_distinct(cells: pd.Series, order: str | None) -> tuple[pd.Series, str]:
     filled = ~is_gap(cells)
     refuse(cells, filled & ~is_date(cells), "is not a date")
     texts = cells.where(filled).str.replace(r"^(\d\d?[- /]?[A-Za-z]+[- /]?)(\d\d)$", r"\1'\2", regex=True)
@@ -39,7 +45,7 @@ def read_dates(cells: pd.Series, order: str | None) -> tuple[pd.Series, str]:
 
 
 def _order(cells: pd.Series) -> str:
-    parts = cells.drop_duplicates().str.extract(f"^{YEAR_LAST}")
+    parts = cells.str.extract(f"^{YEAR_LAST}")
     first, second = parts[0].astype(int), parts[2].astype(int)
     if (second > 12).sum() > (first > 12).sum():
         return "month_first"
@@ -47,5 +53,5 @@ def _order(cells: pd.Series) -> str:
         not (first > 12).any() and not parts[1].str.startswith(".").all()
     ):  # Only day-first writers use points.
         advice = "Add `dates: day_first` or `dates: month_first`."
-        refuse(cells.drop_duplicates(), first != second, "could have the day or the month first", advice)
+        refuse(cells, first != second, "could have the day or the month first", advice)
     return "day_first"

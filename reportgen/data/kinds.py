@@ -9,6 +9,7 @@ from reportgen.columns import Column, Kind
 from reportgen.data import cells as numerals
 from reportgen.data.dates import is_date, read_dates
 from reportgen.data.table import Table, as_text, text_array
+from reportgen.errors import DataError
 from reportgen.spec.source import File
 
 SAMPLE = 50_000  # cells that tell a file's decimal mark
@@ -33,7 +34,10 @@ class Spelling:
 
 def typed(cells: pd.Series, declared: Kind | None, spelling: Spelling) -> tuple[pd.Series, Column]:
     """A column's values, and how it was understood."""
-    values, kind, note = _read(cells, declared, spelling)
+    try:
+        values, kind, note = _read(cells, declared, spelling)
+    except DataError as error:
+        raise DataError(f"{error} Or list the column under `categories` or `drop`.") from None
     empty = values.map(len) == 0 if kind == "tags" else values == "" if kind == "text" else values.isna()
     return values, Column(str(cells.name), kind, int(np.count_nonzero(empty)), note)
 
@@ -49,10 +53,8 @@ def _read(cells: pd.Series, kind: Kind | None, spelling: Spelling) -> tuple[pd.S
         if np.isinf(cells.to_numpy()).any():
             numerals.refuse(as_text(cells), np.isinf(cells), "is not a finite number")
         return cells, "number", ""
-    if (spelling.given or spelling.usual) in (".", "") and (
-        values := numerals.plain_numbers(cells)
-    ) is not None:
-        return values, "number", ""
+    if plain := numerals.plain_numbers(cells, spelling.given or spelling.usual):
+        return plain[0], "number", plain[1]
     kind, note = (kind, "") if kind else _guess(cells)
     if kind == "number":
         values, note = numerals.read_numbers(cells, spelling.given, spelling.usual)
@@ -69,21 +71,24 @@ def _guess(cells: pd.Series) -> tuple[Kind, str]:
     if counts.empty:
         return ("number" if cells.isin(numerals.GAPS).all() else "category"), ""
     distinct, weights = pd.Series(counts.index), counts.to_numpy()
-    numeric = numerals.is_number(numerals.bared(distinct)[0]).to_numpy()
-    if _prevails(numeric, weights) or _prevails(
-        distinct.str.fullmatch(numerals.DRESSED).to_numpy(), weights, 10
-    ):
-        return "number", ""
     if _prevails(is_date(distinct).to_numpy(), weights):
         return "date", ""
+    numeric = numerals.is_number(numerals.bared(distinct)[0]).to_numpy()
+    dressed = distinct.str.fullmatch(numerals.DRESSED).to_numpy()
+    if _prevails(numeric, weights) or (dressed.sum() >= 10 and _prevails(dressed, weights)):
+        return "number", ""
     wordy = distinct.str.count(" ").mean() >= 2 or distinct.str.len().mean() > 64
     if wordy and (len(distinct) > weights.sum() / 2 or len(distinct) > 100):
         return "text", ""
-    return "category", "mixes numbers and words" * bool(numeric.any())
+    notes = {
+        "mixes numbers and words": numeric.any(),
+        "some values differ only in case": distinct.str.lower().duplicated().any(),
+    }
+    return "category", ", ".join(note for note, holds in notes.items() if holds)
 
 
-def _prevails(fits: np.ndarray, weights: np.ndarray, distinct: int = 1) -> bool:
+def _prevails(fits: np.ndarray, weights: np.ndarray) -> bool:
     """Whether the other cells are slips, rather than the column being a set of codes such as 2, 4, more."""
     good, bad = weights[fits].sum(), weights[~fits].sum()
     few = bad <= 2 or bad <= good / 9 or ((~fits).sum() <= 3 and fits.sum() > 10)
-    return bool(good > bad and few and fits.sum() >= distinct)
+    return bool(good > bad and few)

@@ -31,17 +31,17 @@ def read_labels(cells: pd.Series, are_tags: bool, source: Source) -> pd.Series:
 
 def check_renamed(cells: pd.Series, source: Source) -> None:
     """Every old name in `classes` occurs."""
-    known = list(as_text(cells).unique())
-    for old in source.classes:
+    for old in () if source.tasks else source.classes:
+        known = list(as_text(cells).unique())
         if old not in known:
             raise DataError(f"There is no class {old!r}. {suggest(old, known)}", ("classes", old))
 
 
 def check_classes(labels: pd.Series, source: Source) -> None:
-    counts = labels.value_counts(sort=False)
+    counts = labels.value_counts()
     if _is_measurement(counts):
         raise DataError(
-            f"The target {labels.name!r} holds {len(counts):,} different numbers: this looks like regression. "
+            f"The target {labels.name!r} holds {len(counts):,} different numbers: it looks like regression. "
             "Only classes can be predicted: name another `target`, or cut the numbers into ranges.",
             ("target",),
         )
@@ -53,8 +53,10 @@ def check_classes(labels: pd.Series, source: Source) -> None:
         )
     seen: dict[str, str] = {}
     for label in counts.index:
-        first = seen.setdefault(fold(label).removeprefix("+"), label)
-        if first != label and not {first, label} & {*source.classes, *source.classes.values()}:
+        if source.classes.get(label) == label:
+            continue
+        first = seen.setdefault(fold(label).removeprefix("+").removesuffix("."), label)
+        if first != label and not {first, label} <= set(source.classes.values()):
             one, other = quoted(first), quoted(label)
             raise DataError(
                 f"The labels {one} and {other} (first in {(labels == label).idxmax()}) look like one class. "

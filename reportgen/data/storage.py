@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -16,7 +17,7 @@ from reportgen.errors import DataError
 
 Files = dict[str, Callable[[], bytes]]  # by relative name, in path order
 
-LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
+IGNORED = re.compile(r"/(?:\.|~\$|(?:(?:eh)?thumbs\.db|desktop\.ini|__macosx|icon\r)/)|~/", re.IGNORECASE)
 
 
 def on_disk(path: Path) -> Path:
@@ -65,10 +66,17 @@ def escapes(name: str) -> bool:
     return name.startswith("/") or name[1:3] == ":/" or ".." in name.split("/")
 
 
-def check_unpacked(archive: zipfile.ZipFile, name: str) -> None:
-    """Python reads no more of a member than the size it declares, so the declared sizes can be trusted."""
-    if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
+def check_unpacked(size: int, name: str) -> None:
+    if size > limits.UNPACKED_BYTES:
         raise _too_large(f"Unpacked, {name}", limits.UNPACKED_BYTES)
+
+
+def open_zip(file: Path | io.BytesIO, name: str) -> zipfile.ZipFile:
+    """Python reads no more of a member than the size it declares, so the declared sizes can be trusted."""
+    with _reading(name):
+        archive = zipfile.ZipFile(file)
+    check_unpacked(sum(member.file_size for member in archive.infolist()), name)
+    return archive
 
 
 def _zipped(path: Path) -> bool:
@@ -78,10 +86,7 @@ def _zipped(path: Path) -> bool:
 @contextmanager
 def _archive(path: Path) -> Iterator[tuple[zipfile.ZipFile, str]]:
     file = on_disk(path)
-    with _reading(file.name):
-        archive = zipfile.ZipFile(file)
-    with archive:
-        check_unpacked(archive, file.name)
+    with open_zip(file, file.name) as archive:
         yield archive, "/".join(path.relative_to(file).parts)
 
 
@@ -95,20 +100,19 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[str]:
     for entry in entries:
         if not entry.is_dir():
             yield prefix + entry.name
-        elif not _ignored(entry.name):
+        elif not IGNORED.search(f"/{entry.name}/"):
             yield from _walk(entry.path, f"{prefix}{entry.name}/", (*above, real))
-
-
-def _ignored(part: str) -> bool:
-    return part.startswith((".", "~$")) or part.endswith("~") or part.lower() in LITTER
 
 
 def _listed(found: Iterable[tuple[str, Callable[[], bytes]]]) -> Files:
     files = {relative_name(name): read for name, read in found}
     if outside := next(filter(escapes, files), None):
         raise DataError(f"The name {outside!r} leads out of its archive. Pack the files again.")
-    paths = sorted(name.split("/") for name in files)
-    return {name: files[name] for name in ("/".join(path) for path in paths if not any(map(_ignored, path)))}
+    return {
+        name: files[name]
+        for name in sorted(files, key=lambda name: name.replace("/", "\0"))
+        if not IGNORED.search(f"/{name}/")
+    }
 
 
 def _read_file(path: str) -> bytes:

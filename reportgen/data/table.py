@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from reportgen import limits
@@ -20,7 +21,7 @@ from reportgen.data.text import decode
 from reportgen.errors import DataError
 from reportgen.spec.source import File
 
-BLANKS = " \t\n\r\f\v\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+BLANKS = " \0\t\n\r\f\v\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,17 @@ class Table:
         )
 
 
-def places(unit: str, numbers: Sequence[int], name: str) -> pd.Index:
+def places(unit: str, numbers: ArrayLike, name: str) -> pd.Index:
     return f"{unit} " + pd.Index(text_array(pa.array(numbers, pa.int64()))) + f" of {name}"
 
 
 def text_array(values: Any) -> Any:
     """Strings, or an Arrow array of any plain type, as trimmed text cells."""
     array = values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, pa.large_string())
-    return pd.array(pc.utf8_trim(array.cast(pa.large_string()).fill_null(""), BLANKS), dtype="str")
+    array = pc.utf8_trim(array.cast(pa.large_string()).fill_null(""), BLANKS)
+    cells = pd.Series(pd.array(array, dtype="str"))
+    accented = ~cells.str.isascii()
+    return (cells.mask(accented, cells[accented].str.normalize("NFC")) if accented.any() else cells).array
 
 
 def as_text(cells: pd.Series) -> pd.Series:

@@ -26,7 +26,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
 
 def fold(name: str) -> str:
     """What is left of a name without its case and spacing."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def find(name: str, names: Iterable[str]) -> str | None:

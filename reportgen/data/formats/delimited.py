@@ -1,10 +1,10 @@
 """CSV and other delimited text."""
 
 import csv
-import io
 import re
+from collections.abc import Iterator
 
-from reportgen.data.formats.grid import filled_rows, to_frame
+from reportgen.data.formats.grid import Grid, to_frame
 from reportgen.data.table import Request, Table
 from reportgen.errors import DataError
 
@@ -17,7 +17,7 @@ def read(request: Request) -> Table:
     text = text[declared.end() :] if declared else text
     detected, quote = _dialect(text)
     separator = (request.file.separator or (declared[1] if declared else detected)).replace("\\t", "\t")
-    cells, skipped = to_frame(filled_rows(_rows(text, separator, quote, request.name)), request)
+    cells, skipped = to_frame(Grid(_rows(text, separator, quote, request.name)), request)
     note = f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}."
     # Semicolons come from countries where 1.234 may be a thousand and more.
     return Table(cells, decimal=None if separator == ";" else "", notes=(encoding, note, *skipped))
@@ -27,12 +27,12 @@ def _dialect(text: str) -> tuple[str, str]:
     """The separator and the quote."""
     import clevercsv  # Slow to import, and of no use to other formats.
 
-    sample = "\n".join(text[:20_000].split("\n")[:40])
+    sample = "\n".join(text[:20_000].replace("\0", "").split("\n")[:40])
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ",", "'" if dialect and dialect.quotechar == "'" else '"'
 
 
-def _rows(text: str, separator: str, quote: str, name: str) -> list[list[str]]:
+def _rows(text: str, separator: str, quote: str, name: str) -> Iterator[list[str]]:
     if separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
     else:
@@ -40,15 +40,15 @@ def _rows(text: str, separator: str, quote: str, name: str) -> list[list[str]]:
     if len(separator) > 1 or separator in (quote, "\n", "\r"):
         text, separator = text.replace(separator, "\x1f"), "\x1f"
     csv.field_size_limit(2**31 - 1)
-    lines = io.StringIO(text)
-    rows: list[list[str]] = []
+    lines = (line[0] for line in re.finditer(".*\n?", text))
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
+    done = 0
     try:
-        rows.extend(
-            csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
-        )
+        for row in reader:
+            yield row
+            done = reader.line_num
     except csv.Error:
         raise DataError(
-            f"Row {len(rows) + 1} of {name} has a cell that starts with {quote} but does not end with it. "
+            f"Line {done + 1} of {name} has a cell that starts with {quote} but does not end with it. "
             "Close the quote, and write quotes inside a cell twice."
         ) from None
-    return rows

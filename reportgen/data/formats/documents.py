@@ -39,7 +39,7 @@ def read(request: Request, metadata: Table | None = None) -> Table:
             for name, label in zip(names, labels, strict=True)
         ]
     cells = pd.DataFrame(_columns(names, labels, documents), text_array(_printable(names)))
-    if find("label", extra.columns):
+    if find("label", extra.columns) or not (any(labels) or find("label", request.expect)):
         del cells["label"]
     if both := cells.columns.intersection(extra.columns).tolist():
         raise DataError(f"Documents have a column {both[0]!r} of their own. Rename this one.", ("metadata",))

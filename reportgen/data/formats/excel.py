@@ -1,52 +1,81 @@
 """Workbooks: Excel and OpenDocument."""
 
+import fnmatch
 import io
+import re
 import zipfile
+import zlib
+from functools import reduce
 from typing import Any
 
+import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
-from reportgen.data.formats.grid import Rows, filled_rows, named_header, to_frame
-from reportgen.data.storage import check_unpacked, read_bytes
-from reportgen.data.table import Request, Table, spelled
+from reportgen import limits
+from reportgen.data.cells import usual_mark
+from reportgen.data.formats.grid import Grid, to_frame
+from reportgen.data.formats.header import HEAD, naming_rows
+from reportgen.data.storage import open_zip, read_bytes
+from reportgen.data.table import Request, Table, spelled, text_array
 from reportgen.data.text import find
 from reportgen.errors import DataError, suggest
 
+CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
+
 
 def read(request: Request) -> Table:
-    content = io.BytesIO(read_bytes(request.path))
+    content = read_bytes(request.path)
     try:
-        if zipfile.is_zipfile(content):
-            check_unpacked(zipfile.ZipFile(content), request.name)
-        content.seek(0)
-        number, rows = _sheet(CalamineWorkbook.from_filelike(content), request)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        _check_size(content, request.name)
+        number, values = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), request)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
         raise DataError(
             f"{request.name} is damaged, locked or not a workbook ({error}). "
             "Save it again without a password, or give its `format`."
         ) from None
-    cells, skipped = to_frame(rows, request)
-    return Table(cells, notes=(f"Read from sheet {number} of the workbook.", *skipped))
+    # True numbers take the decimal mark of those that were typed as text, so that both read alike.
+    texts = text_array([value for row in values[:HEAD] for value in row if isinstance(value, str)])
+    mark = request.file.decimal or usual_mark(pd.Series(texts))
+    cells, skipped = to_frame(_grid(values, mark or "."), request)
+    return Table(cells, decimal=mark or "", notes=(f"Read from sheet {number} of the workbook.", *skipped))
 
 
-def _sheet(book: CalamineWorkbook, request: Request) -> tuple[int, Rows]:
+def _check_size(content: bytes, name: str) -> None:
+    """Calamine fills the whole rectangle up to the farthest cell, at 32 bytes a cell."""
+    if not content.startswith(b"PK"):
+        return
+    archive = open_zip(io.BytesIO(content), name)
+    for sheet in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        cells = CELL.findall(archive.read(sheet))
+        letters = max({letters for letters, _ in cells}, key=lambda word: (len(word), word), default=b"")
+        width = reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
+        height = max((int(row) for _, row in cells), default=0)
+        if 32 * width * height > limits.DENSE_BYTES:
+            raise DataError(
+                f"A sheet of {name} reaches to {letters.decode()}{height}, which is over the limit of "
+                f"{limits.DENSE_BYTES // 32:,} cells. Delete stray cells, or save the sheet as CSV."
+            )
+
+
+def _sheet(book: CalamineWorkbook, request: Request) -> tuple[int, list[list[Any]]]:
     """The sheet that is asked for, else the first with the expected header, else the first with cells."""
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     wanted = request.file.sheet
     if wanted and not find(wanted, names):
         raise DataError(f"{request.name} has no sheet {wanted!r}. {suggest(wanted, names)}", ("sheet",))
-    first: tuple[int, Rows] = (1, {})
+    first: tuple[int, list[list[Any]]] = (1, [])
     for number, name in enumerate(names, 1):
         if wanted and name != find(wanted, names):
             continue
         values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        rows = filled_rows([[_cell(value, request.file.decimal) for value in row] for row in values])
-        if named_header(rows, request.expect):
-            return number, rows
-        first = first if first[1] else (number, rows)
+        if naming_rows(_grid(values[:HEAD], ".").head(), request.expect):
+            return number, values
+        first = first if first[1] else (number, values)
     return first
 
 
-def _cell(value: Any, decimal: str | None) -> str:
-    """True numbers take the mark that is given for those typed as text."""
-    return spelled(value).replace(".", decimal) if decimal and isinstance(value, float) else spelled(value)
+def _grid(values: list[list[Any]], mark: str) -> Grid:
+    def cell(value: Any) -> str:
+        return spelled(value).replace(".", mark) if isinstance(value, float) else spelled(value)
+
+    return Grid(list(map(cell, row)) if row.count("") < len(row) else [] for row in values)

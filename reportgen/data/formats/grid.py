@@ -1,92 +1,74 @@
 """Rows of text cells, as delimited files and sheets hold them, to a table with a header."""
 
-import re
-import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 
-from reportgen.data.table import BLANKS, Request, check_names, places, text_array
-from reportgen.data.text import fold, quoted
+from reportgen.data.formats.header import HEAD, Head, find_header, is_comment
+from reportgen.data.table import Request, check_names, places, text_array
+from reportgen.data.text import quoted
 from reportgen.errors import DataError
 
-Rows = dict[int, list[str]]  # by row number
-
-HEAD = 200  # rows among which the header is looked for
+BATCH = 500  # rows that exist as Python strings at one time
 
 
-def filled_rows(rows: Sequence[list[str]]) -> Rows:
-    return {number: row for number, row in enumerate(rows, 1) if any(map(str.strip, row))}
+class Grid:
+    """Rows of any length, with all their trimmed cells end to end in one array."""
+
+    def __init__(self, rows: Iterable[list[str]]) -> None:
+        remaining, kind = iter(rows), pa.large_list(pa.large_string())
+        batches = iter(lambda: list(islice(remaining, BATCH)), [])
+        lists = pa.chunked_array([pa.array(batch, kind) for batch in batches], kind).combine_chunks()
+        self.cells = text_array(lists.flatten())
+        self.starts, self.ends = lists.offsets.to_numpy()[:-1], lists.offsets.to_numpy()[1:]
+        self._filled_before = np.concatenate([[0], np.cumsum(self.cells != "")])
+
+    def row(self, index: int) -> list[str]:
+        return list(self.cells[self.starts[index] : self.ends[index]].to_numpy())
+
+    def column(self, position: int, rows: NDArray[np.intp]) -> Any:
+        return self.cells.take(self.starts[rows] + position)
+
+    def filled(self, first: int = 0) -> NDArray[np.bool_]:
+        """Which rows have anything in this column or a later one."""
+        before = self._filled_before
+        return np.asarray(before[self.ends] > before[np.minimum(self.starts + first, self.ends)])
+
+    def head(self) -> Head:
+        return {int(index): self.row(index) for index in np.flatnonzero(self.filled())[:HEAD]}
 
 
-def named_header(rows: Rows, expect: Sequence[str]) -> int | None:
-    """The first row that holds an expected name, and too many cells to be a title."""
-    wanted, head = set(map(fold, expect)), _head(rows)
-    widest = max(map(len, head.values()), default=0)
-    naming = [number for number, row in head.items() if wanted & {fold(_name(cell)) for cell in row}]
-    return next((number for number in naming if 2 * len(head[number]) > widest), next(iter(naming), None))
-
-
-def to_frame(rows: Rows, request: Request) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def to_frame(grid: Grid, request: Request) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The cells below the header, and a note on the rows that are not data."""
-    if not rows:
+    if not (head := grid.head()):
         raise DataError(f"{request.name} is empty.")
-    start = named_header(rows, request.file.columns or request.expect)
-    if request.file.columns:
-        names = list(request.file.columns)
-        is_header = start and sum(fold(cell) in map(fold, names) for cell in rows[start]) > len(names) / 2
-        start = start if is_header else 0
-    else:
-        start = start or _first_full(rows)
-        names = [_name(cell) for cell in rows[start]]
-        while names and not names[-1]:
-            names.pop()
-    header = rows.get(start or 0)
-    body = {n: row for n, row in rows.items() if n > (start or 0) and row != header and not _is_comment(row)}
-    _check_widths(body, len(names), request)
-    skipped = len(rows) - len(body) - bool(header)
-    note = f"Lines skipped as titles, comments or repeated headers: {skipped:,}."
-    return _frame(names, body, request), (note,) * bool(skipped)
+    header, names = find_header(head, request.expect, request.file.columns)
+    filled = np.flatnonzero(grid.filled())
+    body = _data_rows(grid, filled[filled > header], head.get(header, [""]), len(names))
+    ragged = (grid.ends - grid.starts < len(names)) | grid.filled(len(names))
+    if ragged[body].any():
+        at = body[ragged[body].argmax()]
+        raise DataError(
+            f"Row {at + 1} of {request.name}, which starts with {quoted(grid.row(at)[0])}, does not fit the "
+            f"{len(names)} column names: it has {len(grid.row(at))}. Mend or remove the row, "
+            "quote cells that hold the separator, or give the right `separator` or `columns`."
+        )
+    columns = [(name, at, grid.column(at, body)) for at, name in enumerate(names)]
+    named = [(name or f"Unnamed: {at}", cells) for name, at, cells in columns if name or (cells != "").any()]
+    check_names([name for name, _ in named], request.name)
+    skipped = len(filled) - len(body) - (header in head)
+    notes = (f"Lines skipped as titles, comments or repeated headers: {skipped:,}.",) * bool(skipped)
+    return pd.DataFrame(dict(named), places("row", body + 1, request.name), copy=False), notes
 
 
-def _head(rows: Rows) -> Rows:
-    head = islice(rows.items(), HEAD)
-    return {number: [cell for cell in row if cell.strip()] for number, row in head if not _is_comment(row)}
-
-
-def _first_full(rows: Rows) -> int:
-    """One cell may be empty, as that above row names is."""
-    widths = {number: len(row) for number, row in _head(rows).items()}
-    usual = max(statistics.multimode(widths.values()), default=0)
-    return next((n for n, width in widths.items() if width >= min(usual, max(usual - 1, 2))), min(rows))
-
-
-def _name(cell: str) -> str:
-    """NumPy puts `# ` before a header."""
-    return " ".join(re.sub(r"^# (?=\S)", "", cell.strip(BLANKS)).split())
-
-
-def _is_comment(row: list[str]) -> bool:
-    return row[0].startswith("#") and not any(row[1:])
-
-
-def _check_widths(body: Rows, width: int, request: Request) -> None:
-    for number, row in body.items():
-        if len(row) != width and (len(row) < width or any(map(str.strip, row[width:]))):
-            raise DataError(
-                f"Row {number} of {request.name}, which starts with {quoted(row[0])}, has {len(row)} cells "
-                f"for {width} column names. Mend or remove the row, quote cells that hold the separator, "
-                "or give the right `separator` or `columns`."
-            )
-
-
-def _frame(names: list[str], body: Rows, request: Request) -> pd.DataFrame:
-    cells = zip(*body.values(), strict=False) if body else [()] * len(names)
-    columns = [
-        (name or f"Unnamed: {position}", text_array(column))
-        for position, (name, column) in enumerate(zip(names, cells, strict=False))
-        if name or any(map(str.strip, column))
-    ]
-    check_names([name for name, _ in columns], request.name)
-    return pd.DataFrame(dict(columns), places("row", list(body), request.name), copy=False)
+def _data_rows(grid: Grid, rows: NDArray[np.intp], header: list[str], width: int) -> NDArray[np.intp]:
+    """Without comments, and the headers of files that were joined end to end."""
+    first = pd.Series(grid.column(0, rows))
+    suspects = rows[(first.str.startswith("#") | (first == header[0])).to_numpy()]
+    other = [index for index in suspects if (row := grid.row(index)) == header or is_comment(row, width)]
+    return rows[~np.isin(rows, other)]

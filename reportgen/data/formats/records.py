@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from reportgen import limits
 from reportgen.columns import Kind
-from reportgen.data.storage import read_bytes
+from reportgen.data.storage import check_unpacked, read_bytes
 from reportgen.data.table import Request, Table, check_dense, check_names, places, spelled, text_array
 from reportgen.errors import DataError
 
@@ -20,6 +20,8 @@ def read_parquet(request: Request) -> Table:
     try:
         file = pq.ParquetFile(pa.BufferReader(read_bytes(request.path)))
         check_dense(file.metadata.num_rows, file.metadata.num_columns)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_unpacked(sum(group.total_byte_size for group in groups), request.name)
         table = file.read()
         while any(pa.types.is_struct(kind) for kind in table.schema.types):
             table = table.flatten()
@@ -51,7 +53,10 @@ def _table(columns: dict[str, Any], index: pd.Index, kinds: dict[str, Kind], not
 def _arrow_column(name: str, values: Any) -> Any:
     if pa.types.is_floating(values.type):
         return values.cast(pa.float64()).to_numpy()
-    return _column(name, values.to_pylist()) if pa.types.is_nested(values.type) else text_array(values)
+    try:
+        return text_array(values)
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists and bytes
+        return _column(name, values.to_pylist())
 
 
 # Numbers stay as they were typed, so that the label 1.10 is not 1.1.

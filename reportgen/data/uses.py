@@ -1,0 +1,74 @@
+"""The columns that an experiment file names, held against those of a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from reportgen.data.cells import is_number
+from reportgen.data.table import Table
+from reportgen.data.text import find
+from reportgen.errors import DataError, Key, suggest
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.source import Source
+
+
+@dataclass(frozen=True)
+class Uses:
+    """The columns that the experiment file names for one source."""
+
+    source: Source
+    featured: list[str]
+    shown: list[str]
+    automatic: bool  # whether a feature set takes whatever columns there are
+
+    @classmethod
+    def of(cls, experiment: Experiment, name: str) -> Self:
+        sets = [features for features in experiment.features.values() if features.serves(name)]
+        featured = [column for features in sets for column in (features.column, *features.columns) if column]
+        automatic = any(not (features.column or features.columns or features.union) for features in sets)
+        return cls(experiment.sources[name], featured, experiment.publish.columns, automatic)
+
+    @property
+    def splitting(self) -> list[str]:
+        return [name for name in (self.source.split.groups, self.source.split.column) if name]
+
+    @property
+    def verbatim(self) -> list[str]:
+        return [*self.splitting, *self.source.slices, *self.shown]
+
+    def required(self) -> Iterator[tuple[str, Key]]:
+        for key in ("drop", "where", "require", "categories", "slices"):
+            yield from ((name, (key, name)) for name in getattr(self.source, key))
+        yield from ((name, ("split",)) for name in self.splitting)
+        yield from ((name, ("publish", "columns")) for name in self.shown)
+
+
+def settled(table: Table, uses: Uses) -> Table:
+    """With its target settled, and every column that is named or has gaps out of the sparse matrix."""
+    names = [*table.attributes, *table.cells.columns]
+    wanted = uses.source.target or table.target
+    if not (target := find(wanted, names)) or table.kinds.get(target) == "image":
+        raise DataError(_no_target(wanted, names, uses.source), ("target",))
+    named = [target, *filter(None, (find(name, names) for name in uses.featured))]
+    for name, key in uses.required():
+        if not (found := find(name, names)):
+            raise DataError(f"There is no column {name!r}. {suggest(name, names)}", key)
+        named.append(found)
+    if table.matrix is not None:
+        named += [table.attributes[at] for at in set(table.matrix.indices[np.isnan(table.matrix.data)])]
+    return replace(table.unpacked(named), target=target)
+
+
+def _no_target(wanted: str, names: list[str], source: Source) -> str:
+    problem = (
+        f"There is no column {wanted!r}." if source.target else "Name the column to predict with `target`."
+    )
+    header = f"If the file has no header, name its {len(names)} columns with `columns: [a, b, …, {wanted}]`."
+    if source.columns or not source.path:
+        return f"{problem} {suggest(wanted, names)}"
+    if is_number(pd.Series(names, dtype="str")).mean() >= 0.5:
+        return f"{problem} The first row holds numbers. {header}"
+    return f"{problem} {suggest(wanted, names)} {header}"
