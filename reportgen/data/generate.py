@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from reportgen import limits
 from reportgen.data.table import Table, check_dense, spelled, text_array
 from reportgen.errors import DataError
 from reportgen.files import digest
@@ -28,17 +27,11 @@ class Variant:
 def variants(name: str, source: Source) -> list[Variant]:
     if (generator := source.generate) is None:
         return [Variant(name)]
-    levels = {axis: len(set(values)) for axis, values in generator.axes.items()}
-    if (count := generator.replicates * math.prod(levels.values())) > limits.DATA_SETS:
-        raise DataError(
-            f"This makes {count:,} data sets, and the limit is {limits.DATA_SETS:,}. "
-            "Use fewer values or replicates.",
-            ("data", name),
-        )
+    varied = [axis for axis, values in generator.axes.items() if len(set(values)) > 1]
     replicates = range(1, generator.replicates + 1) if generator.replicates > 1 else [None]
     found = []
     for point in generator.points():
-        varying = {axis: value for axis, value in point.items() if levels[axis] > 1}
+        varying = {axis: point[axis] for axis in varied}
         for replicate in replicates:
             words = [
                 f"{axis} {spelled(at)}"

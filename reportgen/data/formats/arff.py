@@ -45,7 +45,7 @@ def read(request: Request) -> Table:
     index = places("line", list(body), request.name)
     is_sparse = any(line.startswith("{") for line in body.values())
     table = (_sparse if is_sparse else _dense)(list(body.values()), attributes, index)
-    kinds = {attribute.name: attribute.kind for attribute in attributes if attribute.kind}
+    kinds = {each.name: each.kind for each in attributes if each.kind and each.name in table.cells}
     return replace(table, kinds=kinds, target=attributes[-1].name, notes=(encoding,))
 
 

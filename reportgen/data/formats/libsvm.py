@@ -13,7 +13,9 @@ from reportgen.data.table import Request, Table, check_dense, places, text_array
 from reportgen.data.text import quoted
 from reportgen.errors import DataError
 
-LOOKS = re.compile(rb"(?:\s*#.*\n)*\s*(?:[-+\d.,]+[ \t]*\r?\n\s*)*[-+\d.,]+[ \t]+(?:qid|\d+):[-+\d.e]+\s")
+LOOKS = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n|[-+\d.,]+ *\r?\n)*+[-+\d.,]+[ \t]+(?:qid|\d+):[-+\d.e]+(?:\s|$)"
+)
 LINE = re.compile(r"([^\s:]+(?!\S))?\s*(?:qid:\S+)?(.*)", re.DOTALL)
 
 
