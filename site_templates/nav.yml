@@ -1,6 +1,7 @@
 title: {{ title }}
 append_unmatched: true
 nav:
-{% for entry in entries %}
-  - {{ entry }}
+  - index.md
+{% for name, target in entries if target != "index.md" %}
+  - {{ name }}: {{ target }}
 {% endfor %}

@@ -11,6 +11,7 @@ import vl_convert
 from reportgen.files import digest, write_if_changed
 from reportgen.views.parts import Figure
 
+_VERSION = vars(vl_convert)["__version__"]
 # Vega's own errors are only logged, and leave every group of marks without a child.
 _MARK = re.compile(r'<g class="mark-(?!group)\w+ role-mark[^>]*[^/]><(?!/)')
 
@@ -27,7 +28,7 @@ def write_chart(figure: Figure, target: Path, cache: Path) -> tuple[int, int]:
 
 
 def vega_bundle(cache: Path) -> bytes:
-    return _cached(cache, "bundle", vl_convert.javascript_bundle)
+    return _cached(cache, "bundle", vl_convert.javascript_bundle)  # type: ignore[arg-type]  # Its stub is wrong.
 
 
 def _draw(title: str, spec: str) -> str:
@@ -39,7 +40,7 @@ def _draw(title: str, spec: str) -> str:
 
 def _cached(cache: Path, key: str, make: Callable[[], str]) -> bytes:
     """An entry starts with the digest of the rest, so that a damaged one is made again."""
-    path = cache / "charts" / digest(vl_convert.__version__, key.encode())
+    path = cache / "charts" / digest(_VERSION, key.encode())
     checksum, _, content = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
     if checksum != digest(content).encode():
         content = make().encode()

@@ -43,6 +43,11 @@ def markdown(text: object) -> str:
     return _PUNCTUATION.sub(lambda match: f"&#{ord(match[0])};", one_line(text))
 
 
+def with_keys(text: str) -> str:
+    """Like `markdown`, but a key of the experiment file in backticks is set as code, unless it is quoted."""
+    return re.sub(r"(?<= )&#96;((?:[a-z]|&#95;)+)&#96;(?![^“]*”)", r"<code>\1</code>", markdown(text))
+
+
 def latex(text: object) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1{}", one_line(text).translate(_LATEX))  # Pairs would be ligatures.
 

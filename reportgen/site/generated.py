@@ -47,7 +47,7 @@ def _replace(folder: Path, stage: Path) -> None:
         if name not in wanted:
             (folder / name).unlink()
     for name, _ in new - present:
-        shutil.move(stage / name, folder / f"{RECORD}.next").replace(folder / name)
+        Path(shutil.move(stage / name, folder / f"{RECORD}.next")).replace(folder / name)
     _record(folder, new)
 
 

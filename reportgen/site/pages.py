@@ -25,7 +25,7 @@ def write_pages(project: Project, report: Report, folder: Path) -> dict[str, obj
         template = {"Summary": "summary.md", "Methods": "methods.md"}.get(page, "page.md")
         more = audit(project, report, folder) if page == "Methods" else {}
         writer.templates.write(folder / file, template, page=page, sections=body, **shared, **more)
-    writer.templates.write(folder / ".nav.yml", "nav.yml", title=_title(report), entries=pages.values())
+    writer.templates.write(folder / ".nav.yml", "nav.yml", title=_title(report), entries=pages.items())
     figure = headline(report)
     return {
         "title": _title(report),

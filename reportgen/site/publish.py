@@ -42,7 +42,8 @@ def render_home(project: Project, names: Iterable[str]) -> None:
     templates = Templates(project)
     with generating(project, project.pages) as stage:
         templates.write(stage / "index.md", "home.md", cards=cards)
-        templates.write(stage / ".nav.yml", "nav.yml", title="Results", entries=["index.md", *cards])
+        entries = [(card["title"], target) for target, card in cards.items()]
+        templates.write(stage / ".nav.yml", "nav.yml", title="Results", entries=entries)
         for asset in ASSETS:
             shutil.copyfile(templates.path(asset), stage / asset)
         notice = templates.path("vega-licence.txt").read_bytes()

@@ -63,6 +63,7 @@ def _environment(own: frozenset[Path], suffix: str) -> Environment:
     )
     environment.filters |= {
         "fenced": lambda code, language: Markup(escape.fenced(code, language)),
+        "keys": lambda text: Markup(escape.with_keys(text)),
         "yaml": lambda text: Markup(escape.yaml(text)),
     }
     return environment

@@ -25,6 +25,11 @@ def test_markdown_shows_any_text_unchanged(label):
         assert (element.tag, len(element), element.text) == (tag, 0, " ".join(label.split()))
 
 
+def test_a_note_sets_keys_as_code_but_not_quoted_names():
+    note = shown(escape.with_keys("“a `b`” is *odd*. Use `one_vs_rest`."))
+    assert (note.text, [code.text for code in note]) == ("“a `b`” is *odd*. Use ", ["one_vs_rest"])
+
+
 def test_nothing_in_code_closes_its_block():
     code = "a: |\n```\n````\n<b>x</b>"
     assert shown(escape.fenced(code, "yaml")).text_content().strip() == code

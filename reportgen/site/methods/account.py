@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import counted, listing
 from reportgen.results.records import Task
-from reportgen.spec.experiment import AUTOMATIC, BASELINE, NO_FEATURES
+from reportgen.spec.experiment import AUTOMATIC, NO_FEATURES
 from reportgen.spec.models import INNER_FOLDS
 from reportgen.spec.source import WHOLE, Source
 
@@ -13,13 +13,14 @@ TESTS = {
     "corrected_t": "Nadeau and Bengio’s corrected resampled t-test",
     "mcnemar": "McNemar’s exact test",
     "permutation": "a paired permutation test",
-    "wilcoxon": "Wilcoxon’s signed-rank test after Friedman’s test",
+    "wilcoxon": "Wilcoxon’s signed-rank test",
 }
+AUTOMATIC_STEPS = "gaps filled, categories one-hot encoded, dates as numbers, text as tf-idf"
 MOST_NAMES = 10
 
 
 def account(report: Report) -> str:
-    computed = [_compared, _evaluated, _sizes, _searches, _scored] if report.results.tasks else []
+    computed = [_compared, _tasks, _evaluated, _sizes, _searches, _scored] if report.results.tasks else []
     return " ".join(sentence for part in [*computed, _reported, _tested, _made] for sentence in part(report))
 
 
@@ -33,28 +34,31 @@ def _names(report: Report, axis: str, values: Iterable[object]) -> str:
 
 
 def _compared(report: Report) -> Iterator[str]:
-    index, data, tasks = report.results.index, report.results.data, report.results.tasks
-    ran = set(index["model"].unique()) - {BASELINE}
+    index, data = report.results.index, report.results.data.values()
+    ran = set(index["model"].unique())
     models = [name for name in report.experiment.models_for() if name in ran]
-    sources = _names(report, "source", (one.source for one in data.values()))
+    sources = _names(report, "source", (one.source for one in data))
+    sets = f"{len(data):,} data sets ({sources})" if len(data) > 1 else f"the data set {sources}"
+    plain = [len(task.classes) for task in report.results.tasks.values() if not _source(report, task).tasks]
     yield (
-        f"We compared {counted(len(models), 'classifier')} ({_names(report, 'model', models)}) with a "
-        f"majority-class baseline on {counted(len(data), 'data set')} ({sources}) of "
-        f"{span(one.items for one in data.values())} items."
+        f"We compared {counted(len(models), 'classifier')} ({_names(report, 'model', models)}) and a "
+        f"majority-class baseline on {sets}, with {span(one.items for one in data)} items"
+        f"{f' in {span(plain)} classes' if plain else ''}."
     )
-    if tagged := [task for task in tasks.values() if _source(report, task).tasks]:
+    features = [name for name in index["features"].unique() if name != NO_FEATURES]
+    if features == [AUTOMATIC] and not report.experiment.features[AUTOMATIC].steps:
+        yield f"Features were made automatically ({AUTOMATIC_STEPS})."
+    elif features:
+        yield f"We used {counted(len(features), 'feature set')} ({_names(report, 'features', features)})."
+
+
+def _tasks(report: Report) -> Iterator[str]:
+    if tagged := [task for task in report.results.tasks.values() if _source(report, task).tasks]:
         yield (
-            f"We set {counted(len(tagged), 'one-against-the-rest task')} "
+            f"We posed {counted(len(tagged), 'one-against-the-rest task')} "
             f"({_names(report, 'task', (task.name for task in tagged))}) of "
             f"{span(len(task.items) for task in tagged)} items."
         )
-    if plain := [task for task in tasks.values() if not _source(report, task).tasks]:
-        yield f"The target had {span(len(task.classes) for task in plain)} classes."
-    if (features := [name for name in index["features"].unique() if name != NO_FEATURES]) not in (
-        [],
-        [AUTOMATIC],
-    ):
-        yield f"We used {counted(len(features), 'feature set')} ({_names(report, 'features', features)})."
 
 
 def _source(report: Report, task: Task) -> Source:
@@ -139,8 +143,8 @@ def _searches(report: Report) -> Iterator[str]:
 
 def _scored(report: Report) -> Iterator[str]:
     first, *others = (report.metric_label(metric) for metric in report.experiment.main_metrics)
-    also = f", and also scored by {listing(others, most=len(others))}" if others else ""
-    yield f"Models were ranked by {first}{also}."
+    also = f", and also report {listing(others, most=len(others))}" if others else ""
+    yield f"We ranked the models by {first}{also}."
     index = report.results.index
     if failed := int(index["failed"].sum()):
         yield f"Of {int(index['fits'].sum()):,} fits, {failed:,} failed; their settings are not ranked."
@@ -158,20 +162,20 @@ def _reported(report: Report) -> Iterator[str]:
 
 def _tested(report: Report) -> Iterator[str]:
     rankings = [*report.rankings, *filter(None, [report.overall]), *report.reported_rankings]
-    tests = dict.fromkeys(
-        f"{TESTS[ranking.test]} over {ranking.unit}" if ranking.units > 1 else TESTS[ranking.test]
-        for ranking in rankings
-        if ranking.test
-    )
-    if tests:
-        yield (
-            f"Pairs of models were compared with {', and with '.join(tests)} "
-            "(two-sided, at the 5% level, with Holm’s correction)."
-        )
+    within = dict.fromkeys(TESTS[one.test] for one in rankings if one.test and one.units == 1)
+    across = [one for one in rankings if one.test and one.units > 1]
+    if within:
+        yield f"Within a data set, pairs of models were compared with {' or '.join(within)}."
+    if across:
+        units = listing(dict.fromkeys(one.unit for one in across))
+        omnibus = "Friedman’s test, and pairs with " * any(one.friedman for one in across)
+        yield f"Across {units}, models were compared with {omnibus}{TESTS[across[0].test]}."
+    if within or across:
+        yield "Tests were two-sided, at the 5% level, with Holm’s correction over the pairs."
     else:
         yield "No significance test applied."
-    if intervals := list(dict.fromkeys(ranking.interval for ranking in rankings if ranking.interval)):
-        yield f"Intervals: {'; '.join(intervals[:MOST_NAMES])}."
+    if intervals := dict.fromkeys(f"a {one.interval.removeprefix('a ')}" for one in rankings if one.interval):
+        yield f"Uncertainty is given as {'; or as '.join(intervals)}."
 
 
 def _made(report: Report) -> Iterator[str]:

@@ -45,15 +45,15 @@ def data_parts(report: Report) -> Iterator[Part]:
 
 
 def _rows(report: Report, describe: Callable[[Data], Iterable[Row]]) -> Iterator[Row]:
-    """Each description once, however many of a generator's data sets it fits."""
+    """Each description once, however many of a generator's data sets it fits. A lone one needs no name."""
     sources: dict[str, dict[tuple[Row, ...], list[Data]]] = defaultdict(lambda: defaultdict(list))
     for data in report.results.data.values():
         sources[data.source][tuple(describe(data))].append(data)
     for source, alike in sources.items():
         for rows, sets in alike.items():
             name = report.label("source", source) + (_shared(sets) if len(alike) > 1 else "")
-            count = f" ({len(sets):,} data sets)" if len(sets) > 1 else ""
-            yield from ((name + count, *row) for row in rows)
+            name += f" ({len(sets):,} data sets)" * (len(sets) > 1)
+            yield from ((name * (len(report.results.data) > 1), *row) for row in rows)
 
 
 def _shared(sets: list[Data]) -> str:
@@ -70,7 +70,7 @@ def _counts(left_out: dict[str, int]) -> str:
 
 
 def _overview(data: Data) -> Iterator[Row]:
-    yield data.format, data.target, data.items, _counts(data.left_out), "; ".join(data.notes)
+    yield data.format, data.target, data.items, _counts(data.left_out), " ".join(data.notes)
 
 
 def _splits(report: Report, task: Task) -> Iterator[Row]:

@@ -1,17 +1,16 @@
 """What the Methods page says about feature sets, models and their fits."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import listing
 from reportgen.results.records import DEFAULTS
+from reportgen.site.methods.account import AUTOMATIC_STEPS
 from reportgen.site.methods.facts import Row, facts
 from reportgen.site.methods.redact import argument, inline
-from reportgen.spec.models import Chain, Features, Model, Step
+from reportgen.spec.models import Chain, Features, Model, Params, Step
 from reportgen.views.parts import Cell, Panel, Part, Table
-
-AUTOMATIC = "gaps filled, categories one-hot encoded, dates as numbers, text as tf-idf"
 
 
 def model_parts(report: Report) -> Iterator[Part]:
@@ -20,15 +19,23 @@ def model_parts(report: Report) -> Iterator[Part]:
     features = {name: one for name, one in report.experiment.features.items() if name in used}
     named: list[tuple[str, Chain]] = [(report.label("features", name), one) for name, one in features.items()]
     rows = [
-        (report.label("features", name), _input(report, one), _steps(one) or ("" if one.union else AUTOMATIC))
+        (
+            report.label("features", name),
+            _input(report, one),
+            _steps(one) or ("" if one.union else AUTOMATIC_STEPS),
+        )
         for name, one in features.items()
     ]
-    yield from facts("Feature sets", "", ["Feature set", "Input", "Steps"], rows)
+    yield from facts(
+        "Feature sets",
+        "Steps in order, each fitted on training items only.",
+        ["Features", "Input", "Steps"],
+        rows,
+    )
     models = list(_models(report))
     yield from facts(
         "Models",
-        "Steps in order, with the arguments that differ from the defaults. "
-        "The baseline always predicts the largest class.",
+        "Steps in order, with the arguments that were set. The baseline always predicts the largest class.",
         ["Model", "Steps", "Tuned", "Swept", "Drawn"],
         [
             (label, _steps(model) or "predictions made elsewhere", *_searches(model))
@@ -83,12 +90,26 @@ def _searches(model: Model) -> tuple[str, str, str]:
 
 
 def _settings(report: Report, label: str, chain: Chain) -> Iterator[list[Cell]]:
+    defaults = report.results.manifest.defaults
     for step in chain.steps:
-        settings = report.results.manifest.defaults.get(step.name, {}) | step.args
-        if settings.get("random_state", 0) is None:
-            settings["random_state"] = "seed + repeat"
-        settings |= dict.fromkeys(_tuned(chain, step), "tuned")
-        yield [Cell(label), Cell(step.name), Cell(_arguments(settings))]
+        own = step.args | dict.fromkeys(_tuned(chain, step), "tuned")
+        for name, args in [(step.name, own), *_nested(list(step.args.values()), defaults)]:
+            settings = defaults.get(name, {}) | args
+            if settings.get("random_state", 0) is None:
+                settings["random_state"] = "seed + repeat"
+            yield [Cell(label), Cell(name), Cell(_arguments(settings))]
+
+
+def _nested(value: Any, known: Container[str]) -> Iterator[tuple[str, Params]]:
+    """The estimators among a step's arguments, each with its own arguments."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _nested(item, known)
+    elif isinstance(value, str | dict):
+        for name, args in ({value: {}} if isinstance(value, str) else value).items():
+            if name in known:
+                yield name, args or {}
+            yield from _nested(args, known)
 
 
 def _tuned(chain: Chain, step: Step) -> Iterator[str]:

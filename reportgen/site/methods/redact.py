@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -54,7 +55,9 @@ def _file(entry: Any) -> Any:
     """A source, or another entry that names a file."""
     if not isinstance(entry, dict):
         return entry and HIDDEN
-    hide = dict.fromkeys(["path", "test", "metadata", "download", "registry"], _file)
+    hide: dict[str, Callable[[Any], Any]] = dict.fromkeys(
+        ["path", "test", "metadata", "download", "registry"], _file
+    )
     hide |= {"url": _origin, "where": lambda where: where | {k: HIDDEN for k in where if k.lower() == "file"}}
     return {key: hide[key](value) if key in hide and value else value for key, value in entry.items()}
 
@@ -84,7 +87,7 @@ def public_file(content: dict[str, Any]) -> str:
 
 def inline(value: Any) -> str:
     """A value as it would be typed in an experiment file."""
-    return _dump(_node([value], flow=True), width=2**20).strip()[1:-1]
+    return _dump(_node({"x": value}, flow=True), width=2**20).strip().removeprefix("{x: ")[:-1]
 
 
 def _dump(node: Node, width: int = 100) -> str:
