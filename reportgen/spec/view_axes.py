@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
+from reportgen.spec.base import same
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import Source
 from reportgen.spec.views import View
@@ -46,14 +47,6 @@ def place(experiment: Experiment, data: DataSet, task: str) -> Place:
         found |= {axis: values[0] for axis, values in source.generate.axes.items()}
         found |= {**data.parameters, "replicate": data.replicate or 1}
     return found
-
-
-def same(text: str, value: object) -> bool:
-    """Numbers are compared as numbers, and names as they were typed."""
-    try:
-        return float(text) == value if isinstance(value, int | float) else text == value
-    except ValueError:
-        return False
 
 
 def is_wanted(view: View, axis: str, values: Iterable[object]) -> bool:

@@ -5,9 +5,10 @@ from typing import Any
 
 from reportgen.errors import Key, UserError, suggest
 from reportgen.spec import views
+from reportgen.spec.base import same
 from reportgen.spec.experiment import ALL, BASELINE, NO_FEATURES, Experiment
 from reportgen.spec.source import Source
-from reportgen.spec.view_axes import GENERATOR_AXES, RATIO, SIZE_WORDS, ratio_tasks, same
+from reportgen.spec.view_axes import GENERATOR_AXES, RATIO, SIZE_WORDS, ratio_tasks
 
 Levels = dict[str, list[Any]]  # the values of each axis
 Mistakes = Iterator[tuple[Key, str]]

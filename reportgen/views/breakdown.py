@@ -150,7 +150,7 @@ def _figure(breakdown: Breakdown) -> Figure | None:
         part if breakdown.items is None else f"{part} ({round(breakdown.items[part]):,})"
         for part in parts.cat.categories
     ]
-    step = 14 if len(names) > 30 else max(22, min(4 * len(styles) + 10, 44))
+    step = 14 if len(names) > 30 else max(22, min(5 * len(styles) + 12, 50))
     look, columns = channels(styles), min(len(metrics.cat.categories), 3)
     dots = (
         alt.Chart(charts.DATA)
@@ -160,7 +160,7 @@ def _figure(breakdown: Breakdown) -> Figure | None:
             y=alt.Y(
                 "row:O", title=None, axis=charts.label_axis(names, domain=False, grid=True, tickBand="extent")
             ),
-            yOffset=alt.YOffset("series:N", scale=alt.Scale(range=[step * 0.15, step * 0.85])),
+            yOffset=alt.YOffset("series:N", scale=alt.Scale(range=[step * 0.22, step * 0.78])),
             color=look["color"],
             shape=look["shape"],
             tooltip=charts.tooltips(Of="part:N", Model="label:N", Mean="mean:Q"),

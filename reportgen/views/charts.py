@@ -6,6 +6,8 @@ legend or header looks the text up.
 
 import json
 import math
+import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -64,9 +66,10 @@ def kinds(**tables: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([rows.astype(object).assign(kind=kind) for kind, rows in tables.items()])
 
 
-def lookup(labels: Iterable[str | list[str]]) -> str:
-    """An expression for the label of a number. A list is a label of several lines."""
-    return f"{json.dumps(list(labels))}[datum.value]"
+def lookup(labels: Iterable[str], field: str = "value") -> str:
+    """An expression for the label of a number. A dot in front keeps Vega from reading a label as a name."""
+    texts = ["." + re.sub(r"[^\S\n]", " ", label) for label in labels]
+    return f"slice({json.dumps(texts, ensure_ascii=False)}[datum.{field}] || '.', 1)"
 
 
 def label_axis(labels: Iterable[str], **options: Any) -> alt.Axis:
@@ -82,7 +85,7 @@ def tooltips(**fields: str) -> list[alt.Tooltip]:
 
 
 def multiples(
-    layers: Sequence[Any], titles: Sequence[Any], columns: int, ratio: float = 0.75, gap: int = 0
+    layers: Sequence[Any], titles: Sequence[Sequence[str]], columns: int, ratio: float = 0.75, gap: int = 0
 ) -> Any:
     """A plot for each `panel`, the number of its title. `gap` is the room that a plot's own axis takes."""
     columns = min(columns, len(titles))
@@ -91,7 +94,11 @@ def multiples(
     chart = alt.layer(*layers, data=DATA).properties(width=width, height=height)
     if not any(titles):
         return chart
-    header = alt.Header(labelExpr=lookup(titles))
+    room = (width + gap + GAP) // 7  # characters
+    lines = [
+        "\n".join(textwrap.fill(line, room, break_long_words=False) for line in title) for title in titles
+    ]
+    header = alt.Header(labelExpr=f"split({lookup(lines)}, '\\n')")
     return chart.facet(alt.Facet("panel:O", header=header, title=None), columns=columns)
 
 

@@ -32,7 +32,7 @@ def _parts(view: ConfusionView, selection: Selection) -> list[Part]:
     if len(rows) < len(selection.rows):
         return [Paragraph("Some fits failed, so there is no confusion matrix.")]
     counts = _counts(selection)
-    summed = [f"{axis.lower()} values" for axis in selection.varying(selection.averaged)]
+    summed = [labels.plurals([axis]) for axis in selection.varying(selection.averaged)]
     summed += [counted(rows["repeat"].nunique(), "repeat")] * (rows["repeat"].nunique() > 1)
     note = sentences(selection.context(), f"Counts are summed over {listing(summed)}." * bool(summed))
     return [part for name in dict.fromkeys(view.show) for part in _SHOW[name](counts, note)]

@@ -8,7 +8,6 @@ import pandas as pd
 
 from reportgen.analysis.ranking import Ranking
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import p_value
 from reportgen.views import charts
 from reportgen.views.panels import sentences
 from reportgen.views.parts import Figure
@@ -17,6 +16,7 @@ from reportgen.views.series import model_colour
 WIDTH = 400
 BAR_STEP = 7  # pixels
 LABEL_STEP = 18
+NO_BARS = "There are no bars, since there is too little data to tell any two models apart."
 
 
 def diagram(report: Report, ranking: Ranking, context: str) -> Figure:
@@ -27,15 +27,13 @@ def diagram(report: Report, ranking: Ranking, context: str) -> Figure:
     rows = pd.DataFrame(
         {"label": s.label, "rank": s.mean_rank, "mean": s.mean, "colour": model_colour(report, s.model)}
         | {"edge": 1 if i < half else count, "y": top + LABEL_STEP * (i if i < half else count - 1 - i)}
-        | {"text": f"{s.label}  {s.mean_rank:.2f}" if i < half else f"{s.mean_rank:.2f}  {s.label}"}
+        | {"text": f"{s.label} ({s.mean_rank:.2f})" if i < half else f"({s.mean_rank:.2f}) {s.label}"}
         for i, s in enumerate(standings)
     )
     chart = _chart(count).properties(width=WIDTH, height=int(top + LABEL_STEP * half))
-    friedman = ranking.friedman
     caption = sentences(
         f"Mean ranks over {ranking.units} {ranking.unit}; 1 is best.",
-        "A bar joins models among which no difference was found." * ranking.decisive,
-        f"Friedman's test with Iman and Davenport's F: {p_value(friedman.p)}." if friedman else "",
+        "A thick bar joins models among which no difference was found." if ranking.decisive else NO_BARS,
         ranking.method,
         context,
     )

@@ -5,7 +5,7 @@ import pandas as pd
 from reportgen.analysis.words import listing, percent
 from reportgen.files import canonical
 from reportgen.views import charts, labels
-from reportgen.views.gains import bins, gains, histogram
+from reportgen.views.gains import bin_width, bins, gains, histogram
 from reportgen.views.labels import SETTING
 from reportgen.views.panels import MOST, sentences
 from reportgen.views.parts import Cell, Figure, Part, Table
@@ -68,7 +68,9 @@ def _figure(selection: Selection, metric: str, found: dict[str, pd.DataFrame], n
         return []
     name = selection.metric_label(metric)
     rows = pd.concat(
-        bins(own["gain"], 30).assign(panel=panel, colour=model_colour(selection.report, own["model"].iloc[0]))
+        bins(own["gain"], bin_width(own["gain"], 24)).assign(
+            panel=panel, colour=model_colour(selection.report, own["model"].iloc[0])
+        )
         for panel, own in enumerate(found.values())
     )
     titles = [[title, f"{percent(_share_above(own))} above zero"] for title, own in found.items()]

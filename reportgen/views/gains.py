@@ -1,5 +1,6 @@
 """What sweeps and random draws share: scores set against the default's, and histograms of the gain."""
 
+import math
 from typing import Any
 
 import altair as alt
@@ -26,22 +27,29 @@ def gains(selection: Selection, metric: str) -> pd.DataFrame:
     return means.assign(default=default, gain=gain.mask(gain.abs() < EQUAL, 0))
 
 
-def bins(gain: pd.Series, count: int, span: pd.Series | None = None) -> pd.DataFrame:
-    """Shares in bins of a round width. Zero is an edge, and a gain of zero falls to its left."""
-    span = gain if span is None else span
-    rough = max(max(span.max(), 0) - min(span.min(), 0), 0.01) / count
-    power = 10 ** np.floor(np.log10(rough))
-    width = next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)
+def bin_width(gain: pd.Series, count: int) -> float:
+    """A round number, and no less than the steps that the scores move in, which would leave bins empty."""
+    steps = np.diff(np.unique([0, *gain.dropna().round(9)]))
+    rough = max(steps.sum() / count, steps.min() if len(steps) > 2 else 0.002)
+    power = 10.0 ** math.floor(math.log10(rough))
+    return next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough - EQUAL)
+
+
+def bins(gain: pd.Series, width: float) -> pd.DataFrame:
+    """The share in each bin. Zero is an edge, and a gain of zero falls to its left."""
     shares = np.ceil((gain.dropna() / width).round(9)).value_counts(normalize=True).sort_index()
     return pd.DataFrame(
         {"low": (shares.index - 1) * width, "high": shares.index * width, "share": shares.values}
     )
 
 
-def histogram(title: str, of: str) -> list[Any]:
+def histogram(title: str, of: str, domain: Any = alt.Undefined) -> list[Any]:
     """Layers for rows of the kind `bin`, which have a `colour`."""
     x = alt.X(
-        "low:Q", title=title, scale=alt.Scale(nice=False, padding=6), axis=alt.Axis(tickCount=4, grid=False)
+        "low:Q",
+        title=title,
+        scale=alt.Scale(domain=domain, nice=False, padding=6),
+        axis=alt.Axis(tickCount=4, grid=False),
     )
     y = alt.Y("share:Q", title=f"Share of {of}", axis=alt.Axis(format=".0%", tickCount=4))
     bars = (

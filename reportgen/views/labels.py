@@ -13,6 +13,7 @@ import pandas as pd
 
 from reportgen.analysis.labels import assignments
 from reportgen.analysis.report import Report
+from reportgen.analysis.words import listing
 from reportgen.results.records import DEFAULTS
 from reportgen.spec.experiment import ALL, BASELINE, NO_FEATURES
 from reportgen.spec.source import WHOLE
@@ -27,11 +28,28 @@ DATA, TASK, FEATURES, MODEL, SIZE, REPLICATE = (
     HEADINGS[axis] for axis in ("data", "task", "features", "model", "size", "replicate")
 )
 SETTING = [FEATURES, MODEL]
+NUMBERED = set(HEADINGS.values()) - {DATA, TASK, *SETTING}
+NOUNS = {axis: f"value of {axis.lower()}" for axis in NUMBERED} | {
+    DATA: "data set",
+    TASK: "task",
+    FEATURES: "feature set",
+    MODEL: "model",
+    SIZE: "training size",
+    REPLICATE: "replicate",
+}
+_SIZE_PHRASES = {"all": "all training items", "smallest": "the smallest size", "largest": "the largest size"}
 REPORTED = "reported"  # the data and the model of a `scores` table that names none
 
 
 def headings(axes: Iterable[str]) -> list[str]:
     return [HEADINGS[axis] for axis in axes]
+
+
+def plurals(axes: Iterable[str]) -> str:
+    nouns = [NOUNS[axis] for axis in axes]
+    return listing(
+        (noun.replace(" of", "s of") if " of" in noun else f"{noun}s" for noun in nouns), len(NOUNS)
+    )
 
 
 def capital(text: str) -> str:
@@ -62,14 +80,22 @@ def joined(rows: pd.DataFrame, axes: Iterable[str]) -> pd.Categorical:
     return column(groups.ngroup(), dict(enumerate(title(dict(zip(axes, key, strict=True))) for key in keys)))
 
 
-def title(labels: Mapping[str, str]) -> str:
+def phrase(labels: Mapping[str, str]) -> str:
     """Names speak for themselves, and numbers get their axis."""
-    numbered = set(HEADINGS.values()) - {DATA, TASK, *SETTING}
-    phrases = [
-        f"{axis.lower()} {text}" if axis in numbered else text for axis, text in labels.items() if text
-    ]
+    words = {
+        axis: f"{axis.lower()} {text}" if axis in NUMBERED else text for axis, text in labels.items() if text
+    }
+    if FEATURES in words and MODEL in words:
+        words[MODEL] += f" on {words.pop(FEATURES)}"
+    if labels.get(SIZE) in _SIZE_PHRASES:
+        words[SIZE] = _SIZE_PHRASES[labels[SIZE]]
+    return ", ".join(words.values())
+
+
+def title(labels: Mapping[str, str]) -> str:
+    """A user's name keeps its case."""
     first = next((axis for axis, text in labels.items() if text), "")
-    return capital(", ".join(phrases)) if first in numbered else ", ".join(phrases)
+    return capital(phrase(labels)) if first in NUMBERED else phrase(labels)
 
 
 def names(report: Report, axis: str, values: Iterable[str]) -> dict[str, str]:

@@ -74,8 +74,8 @@ def _figure(plots: list[Plot], classes: tuple[str, ...], context: str) -> Figure
     axis, scale = alt.Axis(tickCount=4, grid=False), alt.Scale(zero=False, nice=False, padding=8)
     dots = (
         alt.Chart()
-        .transform_calculate(label=charts.lookup(classes).replace("datum.value]", "datum.series]"))
-        .mark_point(filled=True, opacity=0.7, size=34 if len(plots) == 1 else 16)
+        .transform_calculate(label=charts.lookup(classes, "series"))
+        .mark_point(filled=True, opacity=0.7, size=40 if len(plots) == 1 else 26 if len(rows) < 1500 else 16)
         .encode(
             x=alt.X("x:Q", title="Component 1", scale=scale, axis=axis),
             y=alt.Y("y:Q", title="Component 2", scale=scale, axis=axis),

@@ -54,7 +54,11 @@ def _heading(ranking: Ranking) -> str:
 
 
 def _parts(report: Report, ranking: Ranking, chart: bool = True) -> list[Part]:
-    figures = [_figure(report, ranking, ranking.ranked)] if chart and ranking.ranked else []
+    figures = (
+        [replace(_figure(report, ranking, ranking.ranked), title="The ranking as a chart")]
+        if chart and ranking.ranked
+        else []
+    )
     return [_table(ranking), *figures]
 
 
@@ -88,7 +92,7 @@ def _table(ranking: Ranking) -> Table:
         columns["p against the best"] = [against.get(s.name, Cell("")) for s in standings]
     caption = sentences(
         f"± is the {ranking.spread}." if any(not math.isnan(s.spread) for s in standings) else "",
-        f"The interval is {ranking.interval}." if has_interval else "",
+        f"The interval is a {ranking.interval}." if has_interval else "",
         legend(standing.mark for standing in standings),
         ranking.method,
         ranking.gaps,
@@ -128,7 +132,7 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
     ).properties(width=width, height=step * len(rows))
     caption = sentences(
         "Dots are means, with the best at the top.",
-        f"A line is {ranking.interval}." if rows["low"].notna().any() else "",
+        f"A line is a {ranking.interval}." if rows["low"].notna().any() else "",
         "Open dots differ significantly from the best." if rows["open"].any() else "",
     )
     ends = [f"{standing.label} at {number(standing.mean)}" for standing in (standings[0], standings[-1])]

@@ -57,7 +57,7 @@ def _parts(view: RocView, lines: list[str], everything: Selection) -> list[Part]
         f"Curves for {_subject(selection)}. They are drawn for each test fold, and averaged at equal x.",
         "The dashed diagonal is chance." * ("roc" in view.show),
         selection.context(),
-        f"They are also averaged over {listing(a.lower() for a in selection.varying(selection.averaged))}."
+        f"They are also averaged over {labels.plurals(selection.varying(selection.averaged))}."
         * bool(selection.varying(selection.averaged)),
         f"Only the {MOST_LINES} best models are drawn." * (len(selection.rows) < len(everything.rows)),
         f"No curve for {listing(missing, MOST_LINES)}." * bool(missing),

@@ -17,7 +17,7 @@ from reportgen.spec.view_axes import admits_place, place
 from reportgen.spec.views import View
 from reportgen.views import labels
 from reportgen.views.labels import DATA, FEATURES, MODEL, REPLICATE, SETTING, SIZE
-from reportgen.views.panels import panels
+from reportgen.views.panels import panels, sentences
 from reportgen.views.parts import Panel, Part
 
 _ORDER = list(labels.HEADINGS.values())
@@ -110,23 +110,21 @@ class Selection:
         return self.best(axes, [], count) if axes and self.rows.groupby(list(axes)).ngroups > count else self
 
     def context(self) -> str:
-        """A sentence on what the view leaves unsaid: values that `where` or `best` fixed, and averages."""
-        narrowed = labels.headings([*self.view.where, *self.view.best])
-        axes = [
-            axis for axis in self.axes if axis in narrowed or (axis == DATA and _hidden(narrowed, self.axes))
-        ]
-        fixed = labels.title({a: self.rows[a].iloc[0] for a in axes if not self.varying([a])})
-        sentences = [f"For {fixed}."] if fixed else []
-        if self.view.best:
-            chosen = listing(axis.replace("features", "feature set") for axis in self.view.best)
-            metric = METRICS[self.report.metric].label
-            sentences.append(f"Only the best {chosen} is shown, picked by {metric} on these same test items.")
-        return " ".join(["Figures as reported elsewhere."] * self.reported + sentences)
-
-
-def _hidden(narrowed: Sequence[str], axes: Sequence[str]) -> bool:
-    """Whether `where` names a parameter that is part of the data's label."""
-    return bool(set(narrowed) - set(axes))
+        """What the view leaves unsaid: where its figures come from, and what `where` and `best` fixed."""
+        narrowed = set(labels.headings([*self.view.where, *self.view.best]))
+        if narrowed - set(self.axes):  # A generator's parameter is part of the data's label.
+            narrowed.add(DATA)
+        if not any(source.sizes for source in self.report.experiment.sources.values()):
+            narrowed.discard(SIZE)
+        fixed = [axis for axis in self.axes if axis in narrowed and not self.varying([axis])]
+        subject = labels.phrase({axis: self.rows[axis].iloc[0] for axis in fixed})
+        best = listing(labels.NOUNS[axis] for axis in labels.headings(self.view.best))
+        metric = METRICS[self.report.metric].label
+        return sentences(
+            "Figures as reported elsewhere." * self.reported,
+            f"For {subject}." * bool(subject),
+            f"Only the best {best} is shown, picked by {metric} on these same test items." * bool(best),
+        )
 
 
 def computed(

@@ -76,8 +76,9 @@ def channels(styles: Sequence[Style], marks: str = "points") -> dict[str, Any]:
         labelExpr=charts.lookup(style.label for style in styles),
         columns=max(1, charts.WIDTH // (6 * longest + 44)),
         symbolOpacity=1,
+        symbolStrokeWidth=0 if marks == "points" else 2,
         symbolLimit=0,
-        symbolSize=70 if marks == "points" else 400,
+        symbolSize=90 if marks == "points" else 400,
         symbolType=alt.Undefined if marks == "points" else "stroke",
     )
 

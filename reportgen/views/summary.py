@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from reportgen.analysis.metrics import FAILED
-from reportgen.analysis.words import listing, number
-from reportgen.views.labels import DATA, FEATURES, HEADINGS, MODEL, REPLICATE, SIZE, TASK
+from reportgen.analysis.words import number
+from reportgen.views.labels import DATA, plurals
 from reportgen.views.panels import sentences
 from reportgen.views.parts import Cell
 from reportgen.views.selection import Selection
@@ -17,15 +17,6 @@ from reportgen.views.selection import Selection
 CASE = ["data", "task", "features", "model", "params", "size"]  # what has repeats
 UNTESTED = "No test was made, so no ties are marked."
 NOT_RUN = Cell("–", reason="not run")
-
-_PLURALS = {
-    DATA: "data sets",
-    TASK: "tasks",
-    FEATURES: "feature sets",
-    MODEL: "models",
-    SIZE: "training sizes",
-    REPLICATE: "replicates",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +49,7 @@ def summarise(selection: Selection, scores: pd.DataFrame, by: Sequence[str]) -> 
     cells = _cells(runs, by)
     # A mean over the cases that happen to have a value could not be set beside the others.
     cells.loc[cells["reason"].notna(), ["mean", "spread", "low", "high"]] = math.nan
-    nouns = [_PLURALS.get(axis, f"values of {axis.lower()}") for axis in averaged] or ["data sets"]
-    noun = nouns[0] if len(nouns) == 1 else f"combinations of {listing(nouns, len(HEADINGS))}"
+    noun = "combinations of " * (len(averaged) > 1) + plurals(averaged or [DATA])
     return Summary(cells, runs.assign(run=runs.groupby(by).cumcount()), _over(cells, noun), warning)
 
 

@@ -10,7 +10,7 @@ from reportgen.analysis.words import counted, listing
 from reportgen.files import canonical
 from reportgen.results.records import DEFAULTS
 from reportgen.views import charts, labels
-from reportgen.views.gains import bins, gains, histogram
+from reportgen.views.gains import bin_width, bins, gains, histogram
 from reportgen.views.labels import SETTING
 from reportgen.views.panels import panels, sentences
 from reportgen.views.parameters import defaults, positions, x_axis
@@ -122,13 +122,17 @@ def _figure(selection: Selection, metric: str, model: str, own: list[Sweep]) -> 
     units = max(sweep.scores["unit"].nunique() for sweep in own)
     scale = charts.score_scale(pd.concat([sweep.points["value"] for sweep in own]))
     y = alt.Y("value:Q", title=labels.capital(name), scale=scale, axis=alt.Axis(tickCount=4))
+    every = pd.concat([sweep.winners["gain"] for sweep in own])
+    width = bin_width(every, 10)
     plots, tables = [], {}
     for number, sweep in enumerate(own):
         data = alt.NamedData(f"rows{number}")
-        tables[data.name] = _rows(sweep, colour)
+        tables[data.name] = _rows(sweep, colour, width)
         plots.append(alt.layer(*_layers(sweep, y, colour), data=data).properties(width=300, height=160))
-        if units > FEW_UNITS:
-            layers = histogram(f"Gain S from {sweep.parameter} ", "data sets")
+        if units > FEW_UNITS and len(every):
+            layers = histogram(
+                f"Gain S from {sweep.parameter} ", "data sets", [-width, max(5 * width, every.max() + width)]
+            )
             plots.append(alt.layer(*layers, data=data).properties(width=220, height=160))
     caption = sentences(
         "The dashed line marks the default; the other parameters stay at theirs.",
@@ -144,14 +148,14 @@ def _figure(selection: Selection, metric: str, model: str, own: list[Sweep]) -> 
     ]
 
 
-def _rows(sweep: Sweep, colour: str) -> pd.DataFrame:
+def _rows(sweep: Sweep, colour: str, width: float) -> pd.DataFrame:
     points = sweep.points.drop_duplicates(["unit", "x"]).assign(at=lambda rows: rows[VALUE].astype(str))
     runs = points[points["unit"] < (MOST_LINES if points["unit"].nunique() > 1 else 0)]
     return charts.kinds(
         mean=points.groupby(["x", "at"])["value"].mean(skipna=False).reset_index(),
         run=runs[["unit", "x", "value"]],
         default=sweep.default[["x"]],
-        bin=bins(sweep.winners["gain"], 12).assign(colour=colour) if len(sweep.winners) else pd.DataFrame(),
+        bin=bins(sweep.winners["gain"], width).assign(colour=colour),
     )
 
 

@@ -69,9 +69,8 @@ def _marks(grid: Grid, selection: Selection, cells: pd.DataFrame) -> tuple[pd.Se
     marks = best_marks(cells.assign(mean=cells["mean"].where(full)), within)
     if marks.isna().all():
         return marks, ""
-    contest = listing("feature sets" if axis == FEATURES else "models" for axis in rivals)
-    each = listing(axis.lower().replace("features", "feature set") for axis in selection.varying(within))
-    scope = f"{labels.capital(contest)} are compared for each {each}." * bool(each)
+    each = listing(labels.NOUNS[axis] for axis in selection.varying(within))
+    scope = f"{labels.capital(labels.plurals(rivals))} are compared for each {each}." * bool(each)
     contests = cells.groupby(["metric", *within])
     if contests.ngroups > MOST_TESTED or selection.varying([a for a in SETTING if a in selection.averaged]):
         return marks, sentences(scope, legend(marks), UNTESTED)
