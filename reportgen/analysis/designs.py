@@ -12,10 +12,10 @@ from reportgen.analysis.predictions import Predictions, partition
 from reportgen.analysis.resampling import Resampler
 from reportgen.analysis.significance import Friedman, Outcome
 from reportgen.analysis.words import counted
+from reportgen.files import digest
 from reportgen.results.records import Floats, Ints, Task
 
 FEWEST_DATA_SETS = 6
-FEWEST_TO_BOOTSTRAP = 8
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,11 @@ class Trial:
 
     def infer(self) -> Inference:
         splits = [split for repeat in self.repeats for split in self.task.rounds[self.size, repeat]]
+        if self.leave_one_out or all(len(split.test) == 1 for split in splits):
+            return self._on_items()
         # Repeats of a fixed split test the same items again, which is no new test set.
-        sets = np.unique([np.sort(split.test).tobytes().hex() for split in splits], return_inverse=True)[1]
-        if self.leave_one_out or not sets.any() or all(len(split.test) == 1 for split in splits):
+        sets = np.unique([digest(np.sort(split.test).tobytes()) for split in splits], return_inverse=True)[1]
+        if not sets.any():
             return self._on_items()
         values = np.array(
             [self._on_fold(fold, whole) for whole in self.repeats.values() for fold in whole.folds()]
@@ -109,7 +111,7 @@ class Trial:
         return Inference(tests, wilson or self._bootstrap(resampler, over))
 
     def _bootstrap(self, resampler: Resampler, over: str) -> Intervals:
-        if resampler.units < FEWEST_TO_BOOTSTRAP:
+        if not resampler.can_bootstrap:
             return Intervals()
         return Intervals(f"95% bootstrap interval over the {over}", self.means[:, None] + resampler.margins())
 
@@ -127,19 +129,20 @@ def over_data_sets(values: Floats, families: Ints, unit: str) -> Inference:
     independent = _means_by(families, values)
     count, merged = len(independent), len(independent) < len(values)
     intervals = Intervals()
-    if count > 2 and not merged:
+    # A few chosen data sets are no sample of anything, but a few replicates are.
+    if count >= (3 if unit == "replicates" else FEWEST_DATA_SETS) and not merged:
         intervals = Intervals(
-            f"95% confidence interval of the mean over the {unit}s", _t_ends(values.mean(0), values)
+            f"95% confidence interval of the mean over the {unit}", _t_ends(values.mean(0), values)
         )
     if count < FEWEST_DATA_SETS:
         shared = "since they share items, these count as" if merged else "here there are"
-        reason = f"A test across {unit}s needs {FEWEST_DATA_SETS} independent data sets, and {shared} {count}"
+        reason = f"A test across {unit} needs {FEWEST_DATA_SETS} independent data sets, and {shared} {count}"
         return Inference(Tests(description=reason), intervals, values)
     outcomes = [significance.wilcoxon(a - b) for a, b in combinations(independent.T, 2)]
     over = (
         f"{count:,} independent data sets (those that share items were averaged)"
         if merged
-        else counted(count, unit)
+        else f"{count:,} {unit}"
     )
     # For two settings, Friedman's is only a weaker form of the test that follows it.
     omnibus = (
@@ -155,4 +158,5 @@ def _means_by(keys: Ints, values: Floats) -> Floats:
 
 
 def _t_ends(means: Floats, values: Floats, ratio: float = 0) -> Floats:
-    return means[:, None] + np.outer([significance.t_margin(column, ratio) for column in values.T], [-1, 1])
+    margins = [significance.t_margin(column, ratio) for column in values.T]
+    return np.asarray(means[:, None] + np.outer(margins, [-1, 1]))

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from math import isnan
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from reportgen.analysis.grid import GAPS, summarised
 from reportgen.analysis.metrics import FAILED, METRICS
-from reportgen.analysis.ranking import Ranking, Standing
+from reportgen.analysis.ranking import Ranking, Standing, verdicts
+from reportgen.analysis.significance import ALPHA
 from reportgen.analysis.words import counted, listing, number, p_value
 from reportgen.spec.experiment import BASELINE
 from reportgen.spec.source import WHOLE
@@ -16,7 +19,7 @@ from reportgen.spec.source import WHOLE
 if TYPE_CHECKING:
     from reportgen.analysis.report import Report
 
-FEW_ITEMS = 100  # Below this, even a gap of ten points in accuracy usually goes unnoticed.
+FEW = 100  # With fewer test items, even a gap of ten points in accuracy usually goes unnoticed.
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,14 @@ def finding(report: "Report") -> Finding:
     if not _models(ranking):
         sentence = _nothing_ranked(ranking, parts)
         return Finding(sentence, " ".join([sentence, *_winners(parts), *_unranked(ranking)]))
-    sentence = f"{_opening(report, ranking)}{_lead(ranking)}{_verdict(ranking, parts)}."
+    scarce = _scarcity(report, ranking)
+    sentence = f"{_lead(ranking)}{_verdict(ranking, parts, scarce)}."
     details = [
-        *_interval(ranking),
-        *_over_baseline(ranking),
+        *_score(ranking),
         *_mean_rank(ranking),
         *_winners(parts),
-        *_caution(report, ranking),
         *_learning(report, ranking),
+        *_caution(ranking, scarce),
         *_unranked(ranking),
         ranking.gaps,
     ]
@@ -59,7 +62,7 @@ def _nothing_ranked(ranking: Ranking, parts: list[Ranking]) -> str:
     return f"No model has a value for {ranking.metric_label}, so there is nothing to rank."
 
 
-def _opening(report: "Report", ranking: Ranking) -> str:
+def _opening(ranking: Ranking) -> str:
     over = f"{ranking.units:,} {ranking.unit}"
     if ranking.reported:
         return f"In the figures reported for {over}, " if ranking.units > 1 else "In the reported figures, "
@@ -68,19 +71,31 @@ def _opening(report: "Report", ranking: Ranking) -> str:
     return "" if ranking.size == WHOLE else f"With {counted(ranking.size, 'training item')}, "
 
 
+def _scarcity(report: "Report", ranking: Ranking) -> str:
+    """What a test had to go on, if that is little."""
+    if ranking.reported or ranking.units > 1:
+        return f"{ranking.units} replicates" if ranking.unit == "replicates" and not ranking.decisive else ""
+    task = report.results.tasks[ranking.data, ranking.task]
+    rows = np.concatenate([split.test for split in task.splits])
+    by_group = task.groups is not None and ranking.test == "permutation"
+    count = len(np.unique(task.groups[rows] if by_group and task.groups is not None else rows))
+    return counted(count, "group" if by_group else "test item") if count < FEW else ""
+
+
 def _lead(ranking: Ranking) -> str:
     top, *others = _models(ranking)
     metric = f"mean {ranking.metric_label}" if ranking.units > 1 else ranking.metric_label
+    opening = _opening(ranking)
     if not others:
-        return f"{top.label} scores {number(top.mean)} in {metric}"
+        return f"{f'{opening}the' if opening else 'The'} {metric} of {top.label} is {number(top.mean)}"
     level = [standing.label for standing in (top, *others) if standing.place == top.place]
     extreme = "highest" if METRICS[ranking.metric].higher_is_better else "lowest"
     among = " of the models" if top.place != 1 else ""
     verb = "share" if len(level) > 1 else "has"
-    return f"{listing(level)} {verb} the {extreme} {metric}{among} ({number(top.mean)})"
+    return f"{opening}{listing(level)} {verb} the {extreme} {metric}{among} ({number(top.mean)})"
 
 
-def _verdict(ranking: Ranking, parts: list[Ranking]) -> str:
+def _verdict(ranking: Ranking, parts: list[Ranking], scarce: str) -> str:
     (top, *others), baseline = _models(ranking), ranking.baseline
     behind = [standing for standing in others if standing.place != top.place]
     if baseline and baseline.place == 1:
@@ -91,7 +106,7 @@ def _verdict(ranking: Ranking, parts: list[Ranking]) -> str:
         return _against(ranking, behind)
     if behind and len(behind) == len(others) and parts and all(part.decisive for part in parts):
         return _record(top, parts)
-    if behind and not ranking.reported and not parts:
+    if behind and scarce:
         return ", but there is too little data to tell the models apart"
     if baseline:
         return f", against {number(baseline.mean)} for the baseline"
@@ -112,35 +127,34 @@ def _against(ranking: Ranking, behind: list[Standing]) -> str:
 def _record(top: Standing, parts: list[Ranking]) -> str:
     """Where no test spans the parts, the tests within them still speak."""
     beaten = [
-        part.title for part in parts if any(one.name == top.name and not one.mark for one in part.ranked)
+        part.title
+        for part in parts
+        if any(name == top.name and losses for (name, _), (_, _, losses) in verdicts([part]).items())
     ]
     if beaten:
-        return f", but is significantly behind the best on {listing(beaten, 3)}"
-    return f", and no model is significantly better on {'either' if len(parts) == 2 else 'any'} of them"
+        return f", but another model is significantly better on {listing(beaten, 3)}"
+    return f", and no model is significantly better on {'either' if len(parts) == 2 else 'any of them'}"
 
 
-def _interval(ranking: Ranking) -> Iterator[str]:
-    top = _models(ranking)[0]
-    if not isnan(top.low):
-        yield f"The 95% interval for {top.label} runs from {number(top.low)} to {number(top.high)}."
-
-
-def _over_baseline(ranking: Ranking) -> Iterator[str]:
+def _score(ranking: Ranking) -> Iterator[str]:
     top, baseline = _models(ranking)[0], ranking.baseline
+    interval = f"The 95% interval for {top.label}"
     if baseline and baseline.place != 1:
-        pair = ranking.pair(top, baseline)
+        pair, interval = ranking.pair(top, baseline), "Its 95% interval"
         test = f"; {p_value(pair.p_adjusted)}" if pair and ranking.decisive else ""
-        side = "above" if top.mean > baseline.mean else "below"
-        yield (
-            f"{'That score is' if isnan(top.low) else 'It scores'} {number(abs(top.mean - baseline.mean))} {side} "
-            f"the baseline, which always predicts the largest class ({number(baseline.mean)}{test})."
-        )
+        gap = f"{number(abs(top.mean - baseline.mean))} {'above' if top.mean > baseline.mean else 'below'}"
+        whose = "the baseline, which always predicts the largest class"
+        yield f"{top.label} scores {gap} {whose} ({number(baseline.mean)}{test})."
+    if not isnan(top.low):
+        yield f"{interval} runs from {number(top.low)} to {number(top.high)}."
 
 
 def _mean_rank(ranking: Ranking) -> Iterator[str]:
     top, first = _models(ranking)[0], min(_models(ranking), key=lambda standing: standing.mean_rank)
     if ranking.decisive and first.mean_rank < top.mean_rank:
         yield f"By mean rank, {first.label} comes first ({first.mean_rank:.2f} against {top.mean_rank:.2f})."
+    if ranking.friedman and ranking.friedman.p <= ALPHA and not any(pair.differs for pair in ranking.pairs):
+        yield f"By Friedman's test the ranks differ ({p_value(ranking.friedman.p)}), but no single pair does."
 
 
 def _winners(parts: list[Ranking]) -> Iterator[str]:
@@ -148,7 +162,7 @@ def _winners(parts: list[Ranking]) -> Iterator[str]:
     firsts = [[one.label for one in part.ranked if one.place == 1] for part in parts]
     wins = Counter(label for labels in firsts for label in labels).most_common()
     if len(wins) == 1 < len(parts):
-        yield f"{wins[0][0]} comes first on each of them."
+        yield f"{wins[0][0]} comes first in each of the {len(parts):,} separate rankings."
     elif len(parts) > 4:
         often = ", ".join(f"{label} {count:,}" for label, count in wins[:3])
         yield f"The most first places in the {len(parts):,} separate rankings: {often}."
@@ -157,16 +171,13 @@ def _winners(parts: list[Ranking]) -> Iterator[str]:
         yield f"First place goes to {'; '.join(each)}."
 
 
-def _caution(report: "Report", ranking: Ranking) -> Iterator[str]:
+def _caution(ranking: Ranking, scarce: str) -> Iterator[str]:
     if not ranking.decisive and len(_models(ranking)) > 1:
         yield ranking.method
+    elif ranking.tied and scarce:
+        yield f"With {scarce}, there is too little data to show any but large differences."
     elif ranking.tied:
-        task = None if ranking.reported else report.results.tasks.get((ranking.data, ranking.task))
-        items = len({row for split in task.splits for row in split.test.tolist()}) if task else FEW_ITEMS
-        if items < FEW_ITEMS:
-            yield f"With {counted(items, 'test item')}, there is too little data to show any but large differences."
-        else:
-            yield "A difference that the test does not find may still exist."
+        yield "A difference that the test does not find may still exist."
 
 
 def _learning(report: "Report", ranking: Ranking) -> Iterator[str]:

@@ -1,14 +1,13 @@
 """The names that readers see."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
-
 from reportgen.analysis.metrics import METRICS
-from reportgen.results.records import DEFAULTS, Data
+from reportgen.results.records import DEFAULTS
 from reportgen.results.store import Results
 from reportgen.spec.experiment import ALL, BASELINE, NO_FEATURES, Experiment
 from reportgen.spec.source import WHOLE
@@ -18,15 +17,21 @@ from reportgen.spec.source import WHOLE
 class Labels:
     experiment: Experiment
     results: Results
+    with_features: bool  # whether feature sets vary, and so belong in a setting's name
 
     @cached_property
     def _known(self) -> dict[str, dict[Any, str]]:
-        experiment = self.experiment
+        experiment, data = self.experiment, self.results.data.items()
         sources = {name: source.label or name for name, source in experiment.sources.items()}
+        uses = Counter(sources.values())  # Scores are grouped by these labels, so they must differ.
+        sources = {
+            name: label if uses[label] == 1 else f"{label} ({name})" for name, label in sources.items()
+        }
         models = experiment.models_for() if experiment.data else {}
         return {
             "source": sources,
-            "data": {name: _data(sources[data.source], data) for name, data in self.results.data.items()},
+            "data": {name: _data(sources[one.source], one.parameters, one.replicate) for name, one in data},
+            "point": {name: _data(sources[one.source], one.parameters) for name, one in data},
             "features": {name: features.label or name for name, features in experiment.features.items()},
             "model": {BASELINE: "Baseline"} | {name: model.label or name for name, model in models.items()},
             "params": {DEFAULTS: "defaults"},
@@ -41,20 +46,22 @@ class Labels:
 
     def point(self, data: str) -> str:
         """A data set's label without its replicate."""
-        if data not in self.results.data:
-            return data
-        record = self.results.data[data]
-        return _data(self("source", record.source), record.model_copy(update={"replicate": None}))
+        return self("point", data)
 
     def place(self, data: str, task: str) -> str:
         """Where a score was got: the data set, and the task if there are tasks."""
         return self.point(data) if task == ALL else f"{self.point(data)}: {task}"
 
-    def setting(self, features: str, model: str, params: str, with_features: bool) -> str:
+    def setting(self, features: str, model: str, params: str) -> str:
         label = self("model", model)
-        if with_features and features != NO_FEATURES:
+        if self.with_features and features != NO_FEATURES:
             label = f"{label} on {self('features', features)}"
         return label if params == DEFAULTS else f"{label} ({self('params', params)})"
+
+    def setting_name(self, features: str, model: str, params: str) -> str:
+        """What the export calls it."""
+        name = f"{features}/{model}" if self.with_features and features != NO_FEATURES else model
+        return name if params == DEFAULTS else f"{name} {params}"
 
     def metric(self, name: str, tasks: set[tuple[str, str]]) -> str:
         """A class metric of tasks without a positive class is a macro average."""
@@ -66,21 +73,12 @@ class Labels:
         return f"{label} (macro where no class is positive)" if False in macro else f"macro {label}"
 
 
-def features_vary(rows: pd.DataFrame) -> bool:
-    return len(set(rows.features.unique()) - {NO_FEATURES}) > 1
-
-
-def setting_name(features: str, model: str, params: str, with_features: bool) -> str:
-    """What the export calls a setting."""
-    name = f"{features}/{model}" if with_features and features != NO_FEATURES else model
-    return name if params == DEFAULTS else f"{name} {params}"
-
-
 def assignments(params: dict[str, Any]) -> str:
     return ", ".join(f"{name} = {f'{v:g}' if isinstance(v, float) else v}" for name, v in params.items())
 
 
-def _data(source: str, data: Data) -> str:
-    replicate = "" if data.replicate is None else f"replicate {data.replicate}"
-    details = ", ".join(filter(None, [assignments(data.parameters), replicate]))
+def _data(source: str, parameters: dict[str, Any], replicate: int | None = None) -> str:
+    details = ", ".join(
+        filter(None, [assignments(parameters), f"replicate {replicate}" if replicate else ""])
+    )
     return f"{source} ({details})" if details else source

@@ -78,7 +78,9 @@ class Metric(ABC):
 
     def reasons(self, predictions: Predictions, values: Floats) -> NDArray[np.object_]:
         """For each of `values`, why it is undefined, or an empty text."""
-        reasons = np.array(["", self.undefined], dtype=object)[np.isnan(values).astype(int)]
+        reasons: NDArray[np.object_] = np.array(["", self.undefined], dtype=object)[
+            np.isnan(values).astype(int)
+        ]
         for reason, blocked in reversed(self.obstacles(predictions).items()):
             reasons[blocked] = reason
         return reasons

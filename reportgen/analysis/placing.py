@@ -70,9 +70,10 @@ def _marked(entrants: Sequence[Standing], sign: int, differing: Differing | None
     merit = {standing.name: round(sign * standing.mean, DIGITS) for standing in entrants}
     ordered = sorted(entrants, key=lambda standing: -merit[standing.name])
     merits = [merit[standing.name] for standing in ordered]
+    tops = [name for name in merit if merit[name] == merits[0]]
     for standing in ordered:
         place = 1 + merits.index(merit[standing.name])
-        tied = differing is not None and frozenset((standing.name, ordered[0].name)) not in differing
+        tied = differing is not None and any(frozenset((standing.name, top)) not in differing for top in tops)
         yield replace(standing, place=place, mark="best" if place == 1 else "tie" if tied else None)
 
 

@@ -1,26 +1,24 @@
-"""From a subset of the scores to its ranking."""
+"""From a subset of the results to its ranking."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from reportgen.analysis.designs import Inference, Tests, Trial, over_data_sets
-from reportgen.analysis.grid import GAPS, SETTING, UNIT, Grid, grid, summarised
+from reportgen.analysis.grid import GAPS, Entrant, Figure, Grid, Unit, grid
 from reportgen.analysis.independence import families
-from reportgen.analysis.labels import Labels, setting_name
-from reportgen.analysis.metrics import METRICS
+from reportgen.analysis.labels import Labels
+from reportgen.analysis.metrics import METRICS, Metric
 from reportgen.analysis.placing import placed
 from reportgen.analysis.predictions import Predictions, side_by_side
 from reportgen.analysis.ranking import Ranking, Standing
 from reportgen.analysis.words import counted, listing
-from reportgen.results.records import Block, Floats
+from reportgen.results.records import Block
 from reportgen.results.store import Results
 from reportgen.spec.experiment import Experiment
-
-Unit = tuple[str, str, int]
 
 
 @dataclass(frozen=True)
@@ -29,94 +27,120 @@ class Ranker:
     results: Results
     labels: Labels
     evidence: pd.DataFrame
-    blocks: Callable[[pd.DataFrame], Iterable[Block]]
 
-    def rank(self, scores: pd.DataFrame, metric: str, with_features: bool) -> Ranking:
-        reported = "class" in scores
-        table = grid(summarised(scores, [*UNIT, *SETTING]).reset_index())
-        # In order of their names, so that the order of the experiment file decides nothing.
-        standings = sorted(self._standings(table, with_features), key=lambda standing: standing.name)
-        settings = [(one.features, one.model, one.params) for one in standings if not one.reason]
-        unit = self._unit(table.units, reported)
-        data, task, size = zip(*table.units, strict=True)
-        ranking = Ranking(
-            title=self._title(table.units, unit),
-            data=data[0] if len(set(data)) == 1 else "",
-            task=task[0] if len(set(task)) == 1 else "",
-            size=int(max(size)),
-            metric=metric,
-            metric_label=self.labels.metric(metric, set() if reported else set(zip(data, task, strict=True))),
-            reported=reported,
-            units=len(table.units),
-            unit=f"{unit}s",
-            gaps=_gaps(table, standings, unit),
-            spread=f"standard deviation over the {unit if len(table.units) > 1 else 'repeat'}s",
-            standings=tuple(standings),
-        )
-        if not settings:
-            return ranking
-        values = np.transpose([table.means[setting] for setting in settings])
+    def computed(self, rows: pd.DataFrame, metric: str) -> Ranking:
+        """`rows` are of the results' index."""
+        blocks: Iterable[Block] = self.results.blocks(rows)
+        if all(rows[axis].nunique() == 1 for axis in ("data", "task", "size")):
+            blocks = list(blocks)  # The test will need them again.
+        table = grid(figure for block in blocks for figure in _figures(block, METRICS[metric]))
+        ranking = self._unplaced(table, metric, reported=False)
         if len(table.units) > 1:
-            keys = data if reported else [self._families[name] for name in data]
-            return placed(ranking, over_data_sets(values, np.unique(keys, return_inverse=True)[1], unit))
-        if reported:
-            return placed(
-                ranking, Inference(Tests(description="No test applies to figures for one data set"))
+            return _across(ranking, table, [self._families[data] for data, _, _ in table.units])
+        if not isinstance(blocks, list):
+            data, task, size = table.units[0]
+            blocks = self.results.blocks(
+                rows[(rows.data == data) & (rows.task == task) & (rows["size"] == size)]
             )
-        rows = scores[(scores.data == data[0]) & (scores.task == task[0]) & (scores["size"] == size[0])]
-        return placed(ranking, self._trial(rows, settings, metric, values[0]).infer())
+        return placed(ranking, self._trial(ranking, blocks).infer()) if table.means else ranking
+
+    def reported(self, rows: pd.DataFrame, metric: str) -> Ranking:
+        units = zip(rows.data, rows.task, rows["size"], strict=True)
+        entrants = zip(rows.features, rows.model, rows.params, strict=True)
+        table = grid(map(Figure, units, entrants, rows.value, rows.reason))
+        ranking = self._unplaced(table, metric, reported=True)
+        if len(table.units) > 1:
+            return _across(ranking, table, [data for data, _, _ in table.units])
+        return placed(ranking, Inference(Tests(description="No test applies to figures for one data set")))
 
     @cached_property
     def _families(self) -> dict[str, str]:
         return families(self.results.data.values(), self.evidence)
 
-    def _standings(self, table: Grid, with_features: bool) -> list[Standing]:
-        def standing(setting: tuple[str, str, str]) -> Standing:
-            names = setting_name(*setting, with_features), self.labels.setting(*setting, with_features)
-            return Standing(*setting, *names, reason=table.reasons.get(setting, ""))
-
-        return [
-            *(
-                replace(standing(key), mean=float(row.mean()), spread=table.spreads[key])
-                for key, row in table.means.items()
+    def _unplaced(self, table: Grid, metric: str, reported: bool) -> Ranking:
+        # In order of their names, so that the order of the experiment file decides nothing.
+        standings = sorted(
+            (self._standing(table, key) for key in [*table.means, *table.reasons]), key=lambda one: one.name
+        )
+        data, tasks, sizes = zip(*table.units, strict=True)
+        places = {self.labels.place(*unit[:2]) for unit in table.units}
+        unit = _noun(table.units, len(places))
+        return Ranking(
+            title=places.pop() if len(places) == 1 else f"Mean over {counted(len(data), unit)}",
+            data=data[0] if len(set(data)) == 1 else "",
+            task=tasks[0] if len(set(tasks)) == 1 else "",
+            size=int(max(sizes)),
+            metric=metric,
+            metric_label=self.labels.metric(
+                metric, set() if reported else set(zip(data, tasks, strict=True))
             ),
-            *map(standing, table.reasons),
-        ]
+            reported=reported,
+            units=len(data),
+            unit=f"{unit}s",
+            gaps=_gaps(table, standings, unit),
+            spread=f"standard deviation over the {unit if len(data) > 1 else 'repeat'}s",
+            standings=tuple(standings),
+        )
 
-    def _trial(
-        self, rows: pd.DataFrame, settings: list[tuple[str, str, str]], metric: str, means: Floats
-    ) -> Trial:
+    def _standing(self, table: Grid, key: Entrant) -> Standing:
+        name, label = self.labels.setting_name(*key), self.labels.setting(*key)
+        if key in table.reasons:
+            return Standing(*key, name, label, reason=table.reasons[key])
+        return Standing(*key, name, label, mean=float(table.means[key].mean()), spread=table.spreads[key])
+
+    def _trial(self, ranking: Ranking, blocks: Iterable[Block]) -> Trial:
         rounds: dict[int, list[Block]] = {}
-        for block in self.blocks(rows):
+        for block in blocks:
             rounds.setdefault(block.repeat, []).append(block)
-        repeats: dict[int, Predictions] = {
-            repeat: side_by_side(rounds[repeat], settings) for repeat in sorted(rounds)
-        }
-        split = self.experiment.sources[self.results.data[block.task.data].source].split
-        alone = split.method == "leave_one_out"
-        return Trial(block.task, block.size, repeats, METRICS[metric], means, alone, self.experiment.seed)
+        split = self.experiment.sources[self.results.data[ranking.data].source].split
+        return Trial(
+            task=self.results.tasks[ranking.data, ranking.task],
+            size=ranking.size,
+            repeats={repeat: side_by_side(rounds[repeat], _entrants(ranking)) for repeat in sorted(rounds)},
+            metric=METRICS[ranking.metric],
+            means=np.array([standing.mean for standing in ranking.standings if not standing.reason]),
+            leave_one_out=split.method == "leave_one_out",
+            seed=self.experiment.seed,
+        )
 
-    def _unit(self, units: list[Unit], reported: bool) -> str:
-        data = {name for name, _, _ in units}
-        if len({unit[:2] for unit in units}) < len(units):
-            return "result"
-        if len(data) < len(units):
-            return "task"
-        replicated = not reported and len(units) > 1 and len(set(map(self.labels.point, data))) == 1
-        return "replicate" if replicated else "data set"
 
-    def _title(self, units: list[Unit], unit: str) -> str:
-        places = {self.labels.place(data, task) for data, task, _ in units}
-        return places.pop() if len(places) == 1 else f"Mean over {counted(len(units), unit)}"
+def _figures(block: Block, metric: Metric) -> Iterator[Figure]:
+    predictions, unit = Predictions.of(block), (block.task.data, block.task.name, block.size)
+    values = metric.values(predictions)
+    for setting, value, reason in zip(
+        block.settings, values, metric.reasons(predictions, values), strict=True
+    ):
+        yield Figure(unit, setting[:3], value, reason)
+
+
+def _entrants(ranking: Ranking) -> list[Entrant]:
+    return [(one.features, one.model, one.params) for one in ranking.standings if not one.reason]
+
+
+def _across(ranking: Ranking, table: Grid, family: Sequence[str]) -> Ranking:
+    if not table.means:
+        return ranking
+    values = np.transpose([table.means[key] for key in _entrants(ranking)])
+    codes = np.unique(family, return_inverse=True)[1]
+    return placed(ranking, over_data_sets(values, codes, ranking.unit))
+
+
+def _noun(units: list[Unit], places: int) -> str:
+    """What the units differ in."""
+    if len({unit[:2] for unit in units}) < len(units):
+        return "result"
+    if len({unit[0] for unit in units}) < len(units):
+        return "task"
+    return "replicate" if places == 1 < len(units) else "data set"
 
 
 def _gaps(table: Grid, standings: Sequence[Standing], unit: str) -> str:
     sentences = []
     if table.left_out:
-        kept, every = len(table.units), counted(len(table.units) + table.left_out, unit)
+        every = counted(len(table.units) + table.left_out, unit)
         sentences.append(
-            f"Only the {kept:,} of {every} on which every ranked model has a score are used. "
-            f"The other {table.left_out:,} {'has' if table.left_out == 1 else 'have'} gaps, which were not filled in."
+            f"The ranking uses the {len(table.units):,} of {every} on which every ranked model has a score. "
+            f"It leaves out the {table.left_out:,} with gaps, and fills in nothing."
         )
     if patchy := [standing.label for standing in standings if standing.reason == GAPS]:
         sentences.append(f"Not ranked, for lack of a score on some of the {unit}s: {listing(patchy)}.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,15 +11,15 @@ from reportgen.analysis.checks.note import Note
 from reportgen.analysis.checks.registry import notes
 from reportgen.analysis.evidence import Evidence
 from reportgen.analysis.findings import Finding, finding
-from reportgen.analysis.grid import NO_FIGURE, UNIT, summarised
-from reportgen.analysis.labels import Labels, features_vary
+from reportgen.analysis.grid import NO_FIGURE, summarised
+from reportgen.analysis.labels import Labels
 from reportgen.analysis.metrics import METRICS
 from reportgen.analysis.predictions import Predictions
 from reportgen.analysis.ranker import Ranker
 from reportgen.analysis.ranking import Ranking
 from reportgen.results.records import AXES, DEFAULTS, Block
 from reportgen.results.store import Results
-from reportgen.spec.experiment import Experiment
+from reportgen.spec.experiment import NO_FEATURES, Experiment
 
 
 class Report:
@@ -29,19 +28,19 @@ class Report:
     def __init__(self, experiment: Experiment, results: Results) -> None:
         self.experiment, self.results = experiment, results
         self.metric: str = experiment.main_metrics[0]
-        self.label = Labels(experiment, results)
-        self._rankings: dict[tuple[Any, ...], Ranking] = {}
+        self._rankings: dict[tuple[str, bytes], Ranking] = {}
+
+    @cached_property
+    def label(self) -> Labels:
+        sets = (set(rows.features.unique()) - {NO_FEATURES} for rows in (self.results.index, self.reported))
+        return Labels(self.experiment, self.results, with_features=max(map(len, sets)) > 1)
 
     def metric_label(self, metric: str, rows: pd.DataFrame | None = None) -> str:
-        tasks = self.results.tasks if rows is None else _keys(rows[["data", "task"]].drop_duplicates())
+        tasks = self.results.tasks if rows is None else zip(rows.data, rows.task, strict=True)
         return self.label.metric(metric, set(tasks))
 
     def setting_label(self, features: str, model: str, params: str = DEFAULTS) -> str:
-        return self.label.setting(features, model, params, self._features_vary)
-
-    @cached_property
-    def _features_vary(self) -> bool:
-        return features_vary(self.results.index) or features_vary(self.reported)
+        return self.label.setting(features, model, params)
 
     @cached_property
     def evidence(self) -> pd.DataFrame:
@@ -65,7 +64,7 @@ class Report:
         return _rankable(self.results.index)
 
     def blocks(self, rows: pd.DataFrame) -> Iterator[Block]:
-        return self.results.blocks(self.results.index.iloc[self._positions(rows)])
+        return self.results.blocks(self._indexed(rows))
 
     def score(self, rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
         return scoring.frame(
@@ -92,15 +91,15 @@ class Report:
     def _axes(self) -> pd.MultiIndex:
         return pd.MultiIndex.from_frame(self.results.index[AXES])
 
-    def _positions(self, rows: pd.DataFrame) -> Any:
+    def _indexed(self, rows: pd.DataFrame) -> pd.DataFrame:
         positions = np.unique(self._axes.get_indexer(pd.MultiIndex.from_frame(rows[AXES])))
-        return positions[positions >= 0]
+        return self.results.index.iloc[positions[positions >= 0]]
 
     # Rankings
 
     @cached_property
     def ranked_scores(self) -> pd.DataFrame:
-        """What the main rankings are made of: the first metric of `ranked`, or else of the reported figures."""
+        """The first metric of `ranked`, or else of the reported figures."""
         return self.score(self.ranked, [self.metric]) if len(self.ranked) else self._reported_scores
 
     @cached_property
@@ -128,32 +127,29 @@ class Report:
         """Rows of `reported` are known by their `class` column, and are ranked among themselves."""
         if "class" in rows:
             rows = rows[(rows.metric == metric) & (rows["class"] == "")]
-        key = (
-            metric,
-            "class" in rows,
-            np.asarray(rows.index if "class" in rows else self._positions(rows)).tobytes(),
-        )
-        if key not in self._rankings:
-            scores = rows if "class" in rows else self.score(rows, [metric])
-            self._rankings[key] = self._ranker.rank(scores, metric, self._features_vary)
+            return self._ranker.reported(rows, metric)
+        rows = self._indexed(rows)
+        if (key := (metric, rows.index.to_numpy().tobytes())) not in self._rankings:
+            self._rankings[key] = self._ranker.computed(rows, metric)
         return self._rankings[key]
 
     @cached_property
     def _ranker(self) -> Ranker:
-        return Ranker(self.experiment, self.results, self.label, self.evidence, self.blocks)
+        return Ranker(self.experiment, self.results, self.label, self.evidence)
 
-    def _by_place(self, rows: pd.DataFrame) -> list[pd.DataFrame]:
-        """Replicates stay together."""
-        points = [self.label.point(data) for data in rows.data]
-        return [part for _, part in rows.groupby([np.array(points), "task"], observed=True, sort=False)]
+    @cached_property
+    def _places(self) -> list[pd.DataFrame]:
+        """`ranked`, by data set and task. Replicates stay together."""
+        points = np.array([self.label.point(data) for data in self.ranked.data])
+        return [part for _, part in self.ranked.groupby([points, "task"], observed=True, sort=False)]
 
     @cached_property
     def rankings(self) -> list[Ranking]:
-        return [self.rank(part, self.metric) for part in self._by_place(self.ranked)]
+        return [self.rank(part, self.metric) for part in self._places]
 
     @cached_property
     def overall(self) -> Ranking | None:
-        return self.rank(self.ranked, self.metric) if len(self._by_place(self.ranked)) > 1 else None
+        return self.rank(self.ranked, self.metric) if len(self._places) > 1 else None
 
     @cached_property
     def reported_rankings(self) -> list[Ranking]:
@@ -166,11 +162,11 @@ class Report:
         return self.rank(scores, scores.metric.iloc[0]) if len(scores) else None
 
     def comparisons(self) -> Iterator[Ranking]:
-        """Within each data set, task and size, then across data sets; computed figures before reported ones."""
+        """Within each data set, task and size, then across data sets, then of the reported figures."""
         defaults = self.results.index[self.results.index.params == DEFAULTS]
-        subsets = [part for _, part in defaults.groupby(UNIT, observed=True, sort=False)]
-        subsets += [part for part in self._by_place(self.ranked) if part.data.nunique() > 1]
-        subsets += [self.ranked] * (len(self._by_place(self.ranked)) > 1)
+        subsets = [part for _, part in defaults.groupby(["data", "task", "size"], observed=True, sort=False)]
+        subsets += [part for part in self._places if part.data.nunique() > 1]
+        subsets += [self.ranked] * (len(self._places) > 1)
         yield from (self.rank(rows, metric) for metric in self.experiment.main_metrics for rows in subsets)
         reported = _rankable(self.reported[self.reported["class"] == ""])
         for (metric, _), rows in reported.groupby(["metric", "task"], observed=True, sort=False):
@@ -191,7 +187,3 @@ def _rankable(rows: pd.DataFrame) -> pd.DataFrame:
     """Defaults at each task's largest size. The best of a sweep was chosen on the test rows."""
     rows = rows[rows.params == DEFAULTS]
     return rows[rows["size"] == rows.groupby(["data", "task"], observed=True)["size"].transform("max")]
-
-
-def _keys(rows: pd.DataFrame) -> Iterator[Any]:
-    return iter(rows.itertuples(index=False, name=None))

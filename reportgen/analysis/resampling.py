@@ -15,6 +15,7 @@ from reportgen.analysis.significance import ALPHA, DIGITS, Outcome, smallest_p, 
 from reportgen.results.records import Floats, Ints
 
 BOOTSTRAPS = 1_000
+FEWEST_UNITS = 8  # for a bootstrap, which is too narrow with fewer
 PERMUTATIONS = 2_000  # or more, where Holm's correction needs finer p-values
 SETTLED = 100  # A pair whose difference was reached this often needs no more (Besag and Clifford 1991).
 LEVELS = 256  # of a fold's scores; larger folds share them, so that the cost does not grow with the fold
@@ -31,13 +32,17 @@ class Resampler:
         self.metric, self.positive, self.seed = metric, repeats[0].positive, seed
         distinct = np.unique(np.concatenate(units))
         self.units = len(distinct)
-        columns = []
-        for predictions, unit in zip(repeats, units, strict=True):
-            for part in metric.parts(predictions):
-                tally = metric.tally(predictions.take(part), LEVELS)
-                columns.append(list(self._matrices(tally, distinct.searchsorted(unit[part]))))
+        parts = [
+            (predictions.take(part), distinct.searchsorted(unit[part]))
+            for predictions, unit in zip(repeats, units, strict=True)
+            for part in metric.parts(predictions)
+        ]
+        levels, columns = min(LEVELS, 2 * max(len(unit) for _, unit in parts)), []
+        for predictions, unit in parts:
+            tally = metric.tally(predictions, levels)
+            columns.append(list(self._matrices(tally, unit)))
         self.shape = (len(columns), *tally.shape)
-        self.tallies = [scipy.sparse.hstack(parts, format="csc") for parts in zip(*columns, strict=True)]
+        self.tallies = [scipy.sparse.hstack(row, format="csc") for row in zip(*columns, strict=True)]
         self.totals = [tallies.sum(axis=0) for tallies in self.tallies]
         self.observed = np.concatenate([self._value(total) for total in self.totals])
         self.pairs = list(combinations(range(len(self.tallies)), 2))
@@ -55,6 +60,15 @@ class Resampler:
         size = max(1, min(2_000, BATCH // max(self.units, len(self.tallies) * math.prod(self.shape))))
         return (range(start, min(start + size, draws)) for start in range(0, draws, size))
 
+    def _affordable(self, values: int) -> int:
+        """How many draws fit into `WORK`, if each needs so many values of the metric."""
+        sums = sum(tallies.nnz for tallies in self.tallies) / 4  # An addition costs less than a formula.
+        return int(WORK / (values * math.prod(self.shape) + sums))
+
+    @property
+    def can_bootstrap(self) -> bool:
+        return self.units >= FEWEST_UNITS and self._affordable(len(self.tallies)) >= BOOTSTRAPS
+
     def margins(self) -> Floats:
         """For each setting, the ends of its percentile interval less its observed value."""
         random, values = np.random.default_rng(self.seed), []
@@ -67,8 +81,8 @@ class Resampler:
 
     @property
     def draws(self) -> int:
-        cost = 2 * len(self.pairs) * math.prod(self.shape) + sum(tallies.nnz for tallies in self.tallies) / 4
-        return int(min(max(PERMUTATIONS, 3 * len(self.pairs) / ALPHA), WORK / cost))
+        wanted = max(PERMUTATIONS, math.ceil(3 * len(self.pairs) / ALPHA))
+        return min(wanted, self._affordable(2 * len(self.pairs)))
 
     @property
     def exact(self) -> bool:

@@ -1,7 +1,6 @@
-"""Fits that failed, stopped early, or learnt nothing."""
+"""Fits that failed, stopped early, or got input that does not suit them."""
 
 from collections.abc import Iterator
-from math import sqrt
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -9,10 +8,8 @@ import pandas as pd
 from reportgen.analysis.checks.fixes import Fix, in_model, in_source, model_of, source_of
 from reportgen.analysis.checks.leaks import found
 from reportgen.analysis.checks.note import Case, Note, note
-from reportgen.analysis.grid import summarised
 from reportgen.analysis.metrics import METRICS
-from reportgen.analysis.significance import ALPHA
-from reportgen.analysis.words import listing, number
+from reportgen.analysis.words import listing
 from reportgen.spec.experiment import BASELINE
 from reportgen.spec.models import Step
 from reportgen.spec.views import RANKING_METRICS
@@ -108,47 +105,6 @@ def _measures_raw_distances(steps: list[Step]) -> bool:
     if steps[-1].short_name not in BY_DISTANCE or steps[-1].args.get("kernel") == "linear":
         return False
     return all(step.short_name in KEEP_SCALE and not step.args.get("whiten") for step in steps[:-1])
-
-
-def no_better_than_baseline(report: "Report") -> Iterator[Note]:
-    cases = []
-    cells = summarised(report.ranked_scores, ["data", "task", "features", "model"])["mean"].dropna()
-    for (data, task), means in (
-        cells.groupby(["data", "task"], observed=True, sort=False) if len(report.ranked) else ()
-    ):
-        settings = {key[2:]: mean for key, mean in means.items()}
-        baseline = next((mean for (_, model), mean in settings.items() if model == BASELINE), None)
-        if baseline is not None and (weak := _weak(report, data, task, settings, baseline)):
-            names = listing(report.setting_label(*setting) for setting in weak)
-            label = report.label.metric(report.metric, {(data, task)})
-            scores = (
-                f"{number(settings[weak[0]])} against {number(baseline)}"
-                if len(weak) == 1
-                else number(baseline)
-            )
-            cases.append(Case(data, task, f"{names} did not clearly beat the baseline's {label}: {scores}"))
-    meaning = "The baseline always predicts the largest class. The features may say little about the target, or the items may be too few."
-    return note(report, "A model is no better than the baseline", cases, meaning)
-
-
-def _weak(report: "Report", data: str, task: str, means: dict[Any, float], baseline: float) -> list[Any]:
-    """Only a close call is worth a test, here without Holm's correction, as each model stands alone."""
-    sign = 1 if METRICS[report.metric].higher_is_better else -1
-    leads = {key: sign * (mean - baseline) for key, mean in means.items() if key[1] != BASELINE}
-    record = report.results.tasks[data, task]
-    tested = sum(len(split.test) for split in next(iter(record.rounds.values())))
-    close = [key for key, lead in leads.items() if lead < min(1.5 / sqrt(tested), 0.25)]
-    if all(leads[key] <= 0 for key in close):
-        return close
-    ranking = report.rank(
-        report.ranked[(report.ranked.data == data) & (report.ranked.task == task)], report.metric
-    )
-    pairs = {
-        (one.features, one.model): ranking.pair(one, ranking.baseline)
-        for one in ranking.ranked
-        if ranking.baseline
-    }
-    return [key for key in close if leads[key] <= 0 or ((pair := pairs[key]) and pair.p > ALPHA)]
 
 
 def unrankable(report: "Report") -> Iterator[Note]:

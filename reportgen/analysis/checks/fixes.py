@@ -46,7 +46,7 @@ def in_source(report: "Report", data: str, key: str, value: Any) -> Fix:
     if len(experiment.data) > 1:
         return Fix(key, value, f"data, in {flow(name)}")
     inherited = key in Design.model_fields and key not in experiment.data[name].model_fields_set
-    return Fix(key, value, "" if inherited else "data, beside its path")
+    return Fix(key, value, "" if inherited else "data, beside `path`")
 
 
 def in_design(report: "Report", data: str, key: str, **changes: Any) -> Fix:

@@ -128,7 +128,7 @@ def sampled_positives(report: "Report") -> Iterator[Note]:
         for count in (count for reason, count in task.left_out.items() if reason.startswith("positives")):
             negatives, kept = np.bincount(task.truth, minlength=2).tolist()
             fix = in_design(report, task.data, "tasks", negatives_per_positive=[])
-            sentence = f"Only {kept:,} of {counted(kept + count, 'positive')} are used, against {counted(negatives, 'negative')}"
+            sentence = f"Only {kept:,} of {kept + count:,} positives face {counted(negatives, 'negative')}"
             cases.append(Case(task.data, task.name, sentence, fix))
     meaning = "There are too few negatives for the ratio that `negatives_per_positive` asks for."
     return note(report, "Positives were sampled down", cases, meaning)

@@ -80,7 +80,7 @@ def named_identifiers(report: "Report") -> Iterator[Note]:
         cases += [
             Case(data.name, "", f"The column {quoted([one.name])} {one.left_out}", fix) for one in suspects
         ]
-    meaning = "A feature set names it, so it is used. In a sorted file, it tells the class without describing the item."
+    meaning = "A feature set names it. In a sorted file, it tells the class without describing the item."
     return note(report, "A row number or id is used as a feature", cases, meaning)
 
 
@@ -89,13 +89,15 @@ def confounded_slices(report: "Report") -> Iterator[Note]:
         Case(
             row.data,
             row.task,
-            f"The {row.reference:,.0f} values of “{row.subject}” fix the class of {percent(row.value)} of the "
-            "items, and the same values are in training and test rows",
+            f"The {row.reference:,.0f} values of “{row.subject}” fix the class of {percent(row.value)} "
+            "of the items, and the same values are in training and test rows",
             in_design(report, row.data, "split", groups=row.subject),
         )
         for row in found(report, "confounded")
     )
-    meaning = "A model may have learnt to recognise these values instead of the classes. Test on values that it has not seen."
+    meaning = (
+        "A model may have learnt these values instead of the classes. Test it on values it has not seen."
+    )
     return note(report, "A slice nearly fixes the class", cases, meaning)
 
 

@@ -37,10 +37,7 @@ def note(report: "Report", title: str, cases: Iterable[Case], meaning: str) -> I
         alike.setdefault(case.sentence, []).append(case)
     if shown := list(alike.values())[:SHOWN]:
         sentences = [f"{same[0].sentence}{_where(report, same)}." for same in shown]
-        if len(alike) > SHOWN:
-            sentences.append(
-                f"There {'is' if len(alike) == SHOWN + 1 else 'are'} {counted(len(alike) - SHOWN, 'more case')}."
-            )
+        sentences += [f"And {counted(len(alike) - SHOWN, 'more case')}."] * (len(alike) > SHOWN)
         fixes: dict[tuple[str, str], str] = {}  # Two lines for one key would undo each other.
         for fix in (case.fix for same in shown for case in same[:SHOWN] if case.fix):
             fixes.setdefault((fix.under, fix.key), str(fix))

@@ -28,7 +28,8 @@ def grid_edges(report: "Report") -> Iterator[Note]:
                 if (count := sum(choice[parameter] == edge for choice in choices)) > len(choices) / 2:
                     sentence = (
                         f"{report.label('model', name)} chose {parameter} = {edge:g}, the "
-                        f"{'largest' if beyond > edge else 'smallest'} value, in {count:,} of {len(choices):,} fits"
+                        f"{'largest' if beyond > edge else 'smallest'} value, "
+                        f"in {count:,} of {len(choices):,} fits"
                     )
                     fix = in_model(name, model, tune=model.tune | {parameter: sorted([*values, beyond])})
                     cases.append(Case(data, task, sentence, fix))
@@ -57,32 +58,34 @@ def tempting_sweeps(report: "Report") -> Iterator[Note]:
     models = (report.experiment.models or {}).items()
     tuned = [model.steps for _, model in models if model.tune]
     names = [name for name, model in models if (model.sweep or model.sample) and model.steps not in tuned]
-    index, cases = report.results.index, []
-    if names:
-        rows = index[index.model.isin(names)].merge(report.ranked[["data", "task", "size"]].drop_duplicates())
-        means = summarised(
-            report.score(rows, [report.metric]), ["data", "task", "features", "model", "params"]
-        )["mean"].dropna()
-        pick = "idxmax" if METRICS[report.metric].higher_is_better else "idxmin"
-        for *place, params in means.groupby(means.index.names[:-1], observed=True, sort=False).agg(pick):
-            (data, task, features, name), best = place, means[(*place, params)]
-            if (default := means.get((*place, DEFAULTS))) is not None and best != default:
-                sentence = (
-                    f"{report.setting_label(features, name)} scores {number(best)} with "
-                    f"{report.label('params', params)}, and {number(default)} at its defaults"
-                )
-                cases.append(
-                    Case(data, task, sentence, _tuned(name, model_of(report, data, name), json.loads(params)))
-                )
     meaning = (
-        "That setting was picked on the test rows, so its score is too high for new items, and it is not ranked. "
-        "A model with `tune` picks inside each training set."
+        "That setting was picked on the test rows, so its score is too good for new items, "
+        "and it is not ranked. A model with `tune` picks inside each training set."
     )
-    return note(report, "The best setting of a sweep has no test score", cases, meaning)
+    cases = _better_settings(report, names) if names else ()
+    return note(report, "The best score of a sweep is not a test score", cases, meaning)
+
+
+def _better_settings(report: "Report", models: list[str]) -> Iterator[Case]:
+    index, place = report.results.index, ["data", "task", "features", "model"]
+    rows = index[index.model.isin(models)].merge(report.ranked[["data", "task", "size"]].drop_duplicates())
+    means = summarised(report.score(rows, [report.metric]), [*place, "params"])["mean"].dropna().reset_index()
+    ordered = means.sort_values("mean", ascending=not METRICS[report.metric].higher_is_better, kind="stable")
+    defaults = means[means.params == DEFAULTS]
+    for row in defaults.merge(
+        ordered.drop_duplicates(place), on=place, suffixes=("_default", "")
+    ).itertuples():
+        if number(row.mean) != number(row.mean_default):
+            sentence = (
+                f"{report.setting_label(row.features, row.model)} scores {number(row.mean)} with "
+                f"{report.label('params', row.params)}, and {number(row.mean_default)} at its defaults"
+            )
+            fix = _tuned(row.model, model_of(report, row.data, row.model), json.loads(row.params))
+            yield Case(row.data, row.task, sentence, fix)
 
 
 def _tuned(name: str, model: Model, parameters: Sequence[str]) -> Fix | None:
     drawn = model.sample.params if model.sample else {}
-    quartiles = {key: source.choice or [source.at(q / 6) for q in (1, 3, 5)] for key, source in drawn.items()}
-    grid = {key: (quartiles | model.sweep)[key] for key in parameters}
+    thirds = {key: source.choice or [source.at(q / 6) for q in (1, 3, 5)] for key, source in drawn.items()}
+    grid = {key: (thirds | model.sweep)[key] for key in parameters}
     return in_model(f"{name}_tuned", model, label=None, sweep={}, sample=None, tune=grid)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from reportgen.analysis.checks import fits, items, leaks, parameters
+from reportgen.analysis.checks import baseline, fits, items, leaks, parameters
 from reportgen.analysis.checks.note import Note
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ CHECKS: list[Callable[["Report"], Iterable[Note]]] = [
     leaks.named_identifiers,
     leaks.confounded_slices,
     leaks.conflicts,
-    fits.no_better_than_baseline,
+    baseline.no_better_than_baseline,
     items.imbalance,
     items.unseen_classes,
     items.small_classes,
