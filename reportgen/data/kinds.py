@@ -1,6 +1,7 @@
 """The one path from the cells of any format to typed columns."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ class Spelling:
     dates: str | None
 
     @classmethod
-    def of(cls, table: Table, file: File) -> "Spelling":
+    def of(cls, table: Table, file: File) -> Self:
         if file.decimal or table.decimal:
             return cls(file.decimal, table.decimal, file.dates)
         rows = table.cells.iloc[:: table.cells.size // SAMPLE + 1].select_dtypes("str")

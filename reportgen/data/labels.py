@@ -5,9 +5,9 @@ import pandas as pd
 from reportgen import limits
 from reportgen.data.cells import is_number
 from reportgen.data.table import as_text
-from reportgen.data.text import fold, quoted
 from reportgen.errors import DataError, suggest
 from reportgen.spec.source import Source
+from reportgen.text import fold, quoted
 
 
 def read_labels(cells: pd.Series, are_tags: bool, source: Source) -> pd.Series:

@@ -20,11 +20,11 @@ from reportgen.data.kinds import Spelling, typed
 from reportgen.data.rows import Mask, kept_rows
 from reportgen.data.table import Table, as_text
 from reportgen.data.tables import format_of, read_table, request_for, stacked
-from reportgen.data.text import find
 from reportgen.data.uses import Uses, settled
 from reportgen.errors import DataError
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import Design, Source
+from reportgen.text import find
 
 
 def load(experiment: Experiment, source_name: str, variant: Variant, cache: Path) -> Dataset:

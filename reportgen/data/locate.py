@@ -42,7 +42,7 @@ def members(file: File, folder: Path, path: Path) -> Iterator[Files]:
 
 
 def _locations(file: File) -> list[str]:
-    more = [file.test, file.metadata and file.metadata.path] if isinstance(file, Source) else []
+    more = [file.test, file.metadata.path if file.metadata else None] if isinstance(file, Source) else []
     return [location for location in (file.path, *more) if location]
 
 

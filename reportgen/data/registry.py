@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.data.storage import escapes, on_disk, read_bytes, relative_name
-from reportgen.data.text import decode
 from reportgen.errors import DataError
 from reportgen.spec.source import Source
+from reportgen.text import decode
 
 SHA256 = re.compile("(?:sha256:)?([0-9a-f]{64})", re.IGNORECASE)
 

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 
 from reportgen.data.cells import GAPS
 from reportgen.data.table import as_text
-from reportgen.data.text import find
 from reportgen.errors import DataError, suggest
 from reportgen.spec.source import Source
+from reportgen.text import find
 
 Mask = NDArray[np.bool_]
 

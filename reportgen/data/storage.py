@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import os
 import re
 import unicodedata
@@ -18,6 +19,17 @@ from reportgen.errors import DataError
 Files = dict[str, Callable[[], bytes]]  # by relative name, in path order
 
 IGNORED = re.compile(r"/(?:\.|~\$|(?:(?:eh)?thumbs\.db|desktop\.ini|__macosx|icon\r)/)|~/", re.IGNORECASE)
+
+
+DAMAGE = (
+    zipfile.BadZipFile,
+    gzip.BadGzipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+)
 
 
 def on_disk(path: Path) -> Path:
@@ -149,7 +161,7 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except KeyError:
         raise DataError(f"The zip holds no file {name}.") from None
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+    except DAMAGE as error:
         raise DataError(f"{name} is damaged or locked ({error}). Get or pack it again.") from None
     except OSError as error:
         raise DataError(f"{name} can't be read: {error.strerror or error}.") from None

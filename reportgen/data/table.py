@@ -17,9 +17,9 @@ from scipy import sparse
 from reportgen import limits
 from reportgen.columns import Kind
 from reportgen.data.storage import read_bytes
-from reportgen.data.text import decode
 from reportgen.errors import DataError
 from reportgen.spec.source import File
+from reportgen.text import decode
 
 BLANKS = " \0\t\n\r\f\v\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
@@ -54,6 +54,10 @@ class Table:
     matrix: sparse.csr_matrix | None = None
     attributes: tuple[str, ...] = ()  # the names of the matrix's columns, if it has any
     notes: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.attributes, *self.cells.columns]
 
     def unpacked(self, names: Iterable[str]) -> Self:
         """With these columns of the matrix moved to the cells."""

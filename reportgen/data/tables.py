@@ -10,14 +10,14 @@ from scipy import sparse
 from reportgen.data.formats import arff, delimited, documents, excel, libsvm, records, reuters
 from reportgen.data.storage import holds_files, on_disk, read_bytes
 from reportgen.data.table import Request, Table, as_text
-from reportgen.data.text import find
 from reportgen.errors import DataError, suggest
 from reportgen.spec.source import File, Source
+from reportgen.text import find
 
 
 def _documents(request: Request) -> Table:
     file = request.file.metadata if isinstance(request.file, Source) else None
-    return documents.read(request, file and read_table(request_for(file, request.folder, ["file"])))
+    return documents.read(request, read_table(request_for(file, request.folder, ["file"])) if file else None)
 
 
 READERS: dict[str, tuple[Callable[[Request], Table], str]] = {  # with the endings of their files
@@ -71,7 +71,7 @@ def stacked(train: Table, test: Table) -> Table:
     """The test rows below the training rows."""
     names = train.cells.columns
     cells = test.cells.rename(columns=lambda name: find(name, names) or name)
-    if odd := sorted({*names, *train.attributes} ^ {*cells.columns, *test.attributes}):
+    if odd := sorted({*train.names} ^ {*cells.columns, *test.attributes}):
         raise DataError(f"Only one of the two files has the column {odd[0]!r}. Give both the same columns.")
     if train.attributes != test.attributes or (train.matrix is None) != (test.matrix is None):
         raise DataError("The two files are laid out differently. Save both in the same way.")

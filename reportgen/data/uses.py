@@ -9,10 +9,10 @@ import pandas as pd
 
 from reportgen.data.cells import is_number
 from reportgen.data.table import Table
-from reportgen.data.text import find
 from reportgen.errors import DataError, Key, suggest
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import Source
+from reportgen.text import find
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Uses:
 
 def settled(table: Table, uses: Uses) -> Table:
     """With its target settled, and every column that is named or has gaps out of the sparse matrix."""
-    names = [*table.attributes, *table.cells.columns]
+    names = table.names
     wanted = uses.source.target or table.target
     if not (target := find(wanted, names)) or table.kinds.get(target) == "image":
-        raise DataError(_no_target(wanted, names, uses.source), ("target",))
+        raise DataError(_no_target(wanted, table, uses.source), ("target",))
     named = [target, *filter(None, (find(name, names) for name in uses.featured))]
     for name, key in uses.required():
         if not (found := find(name, names)):
@@ -62,12 +62,14 @@ def settled(table: Table, uses: Uses) -> Table:
     return replace(table.unpacked(named), target=target)
 
 
-def _no_target(wanted: str, names: list[str], source: Source) -> str:
+def _no_target(wanted: str, table: Table, source: Source) -> str:
     problem = (
         f"There is no column {wanted!r}." if source.target else "Name the column to predict with `target`."
     )
     header = f"If the file has no header, name its {len(names)} columns with `columns: [a, b, …, {wanted}]`."
-    if source.columns or not source.path:
+    if (source.path or "").lower().endswith(".zip"):
+        return f"{problem} {suggest(wanted, names)} For a table in the zip, use `{source.path}/NAME.csv`."
+    if source.columns or not source.path or table.only or table.kinds or table.matrix is not None:
         return f"{problem} {suggest(wanted, names)}"
     if is_number(pd.Series(names, dtype="str")).mean() >= 0.5:
         return f"{problem} The first row holds numbers. {header}"

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import chardet
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
@@ -13,6 +12,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from reportgen import limits
 from reportgen.errors import ExperimentError, Key, UserError
 from reportgen.spec.base import Scalar
+from reportgen.text import decode
 
 TAG = "tag:yaml.org,2002:"
 
@@ -44,8 +44,7 @@ class Document:
 def read_document(path: Path) -> Document:
     if path.stat().st_size > limits.EXPERIMENT_BYTES:
         raise ExperimentError(f"{path}: it is over the limit of 1 MiB. Is it an experiment file?")
-    content = path.read_bytes()
-    text = content.decode(chardet.detect(content)["encoding"] or "utf-8", errors="replace")
+    text, _ = decode(path.read_bytes(), str(path))
     document, yaml = Document(path), YAML(typ="safe", pure=True)
     try:
         root = yaml.compose(text)

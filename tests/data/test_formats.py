@@ -74,3 +74,17 @@ def test_lists_are_tags_and_need_tasks(read, put):
 def test_a_broken_json_line_is_named(read, put):
     with pytest.raises(DataError, match=r"Line 2 of t\.jsonl"):
         read(put("t.jsonl", '{"label": "a"}\n{"label": \n'))
+
+
+def test_a_cell_merged_over_rows_holds_for_each(read, tmp_path):
+    rows = {"label": list("aabb"), "town": list("uuvw"), "x": [0.5, 1, 2, 3]}
+    pd.DataFrame(rows).set_index(["label", "town", "x"]).assign(y=1).to_excel(tmp_path / "t.xlsx")
+    dataset = read("t.xlsx")
+    assert (dataset.labels.tolist(), dataset.frame["town"].tolist()) == (rows["label"], rows["town"])
+
+
+def test_a_table_is_read_from_inside_a_zip(read, tmp_path):
+    FRAME.to_csv(tmp_path / "t.zip", index=False, compression={"method": "zip", "archive_name": "in.csv"})
+    assert len(read("t.zip/in.csv").frame) == 3
+    with pytest.raises(DataError, match=r"t\.zip/NAME\.csv"):
+        read("t.zip", target="town")

@@ -11,8 +11,8 @@ from scipy import sparse
 from reportgen.columns import Kind
 from reportgen.data.cells import numbers
 from reportgen.data.table import Request, Table, check_dense, check_names, places, text_array
-from reportgen.data.text import quoted
 from reportgen.errors import DataError, suggest
+from reportgen.text import quoted
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 TOKEN = re.compile(rf"""{QUOTED}|[{{}},]|%.*|[^\s{{}},%'"][^\s{{}},%]*|\S""")

@@ -12,8 +12,8 @@ from reportgen.data.formats import pdf, tei
 from reportgen.data.locate import members
 from reportgen.data.storage import Files, relative_name
 from reportgen.data.table import Request, Table, as_text, text_array
-from reportgen.data.text import decode, find
 from reportgen.errors import DataError, suggest
+from reportgen.text import decode, find
 
 PARSERS = {"pdf": pdf.parse, "xml": tei.parse, "tei": tei.parse}
 KINDS: dict[str, Kind] = {
@@ -28,7 +28,7 @@ KINDS: dict[str, Kind] = {
 def read(request: Request, metadata: Table | None = None) -> Table:
     with members(request.file, request.folder, request.path) as files:
         if not files:
-            raise DataError(f"{request.name} holds no documents.")
+            raise DataError(f"Nothing was found at {request.path}. Check the path.")
         extra = _selection(metadata, files) if metadata else pd.DataFrame(index=list(files))
         names = list(extra.index)
         labels = _folders(names)

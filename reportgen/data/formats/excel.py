@@ -3,22 +3,20 @@
 import fnmatch
 import io
 import re
-import zipfile
-import zlib
 from functools import reduce
 from typing import Any
 
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
 
 from reportgen import limits
 from reportgen.data.cells import usual_mark
 from reportgen.data.formats.grid import Grid, to_frame
 from reportgen.data.formats.header import HEAD, naming_rows
-from reportgen.data.storage import open_zip, read_bytes
+from reportgen.data.storage import DAMAGE, open_zip, read_bytes
 from reportgen.data.table import Request, Table, spelled, text_array
-from reportgen.data.text import find
 from reportgen.errors import DataError, suggest
+from reportgen.text import find
 
 CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
@@ -28,7 +26,7 @@ def read(request: Request) -> Table:
     try:
         _check_size(content, request.name)
         number, values = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(content)), request)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
+    except (CalamineError, OSError, *DAMAGE) as error:
         raise DataError(
             f"{request.name} is damaged, locked or not a workbook ({error}). "
             "Save it again without a password, or give its `format`."
@@ -67,11 +65,24 @@ def _sheet(book: CalamineWorkbook, request: Request) -> tuple[int, list[list[Any
     for number, name in enumerate(names, 1):
         if wanted and name != find(wanted, names):
             continue
-        values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        values = _values(book, name)
         if naming_rows(_grid(values[:HEAD], ".").head(), request.expect):
             return number, values
         first = first if first[1] else (number, values)
     return first
+
+
+def _values(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+    """A cell that is merged over several rows holds for each of them."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+    values = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        for row in values[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = values[top][left : left + 1]
+    return values
 
 
 def _grid(values: list[list[Any]], mark: str) -> Grid:

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from reportgen.data.formats.header import HEAD, Head, find_header, is_comment
 from reportgen.data.table import Request, check_names, places, text_array
-from reportgen.data.text import quoted
 from reportgen.errors import DataError
+from reportgen.text import quoted
 
 BATCH = 500  # rows that exist as Python strings at one time
 

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 
 from reportgen.data.cells import PLAIN
-from reportgen.data.text import fold
+from reportgen.text import fold
 
 Head = dict[int, list[str]]  # the first rows that are not empty, by index
 

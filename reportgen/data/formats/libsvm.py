@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from reportgen import limits
 from reportgen.data.cells import PLAIN
-from reportgen.data.table import Request, Table, check_dense, places, text_array
-from reportgen.data.text import quoted
+from reportgen.data.table import Request, Table, places, text_array
 from reportgen.errors import DataError
+from reportgen.text import quoted
 
 LOOKS = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|#.*\n|[-+\d.,]+ *\r?\n)*+[-+\d.,]+[ \t]+(?:qid|\d+):[-+\d.e]+(?:\s|$)"
@@ -45,7 +46,8 @@ def _matrix(lines: list[str], index: pd.Index) -> sparse.csr_matrix:
     columns, values = parts[::2].cast(pa.int64()).to_numpy(), parts[1::2].cast(pa.float64()).to_numpy()
     refuse(np.isinf(values), "is too large a number.")
     width = int(columns.max(initial=0)) + 1
-    check_dense(2, width)  # Even a linear model keeps dense rows of this width.
+    most = limits.DENSE_BYTES // 16  # Even a linear model keeps a few dense rows of this width.
+    refuse(columns > most, f"is over the limit of {most:,} for an index. Number the features from 1.")
     matrix = sparse.csr_matrix((values, (rows, columns)), shape=(len(lines), width))
     if matrix.nnz < len(values):
         refuse(pd.Index(rows * width + columns).duplicated(), "repeats an index. Keep one of the two.")

@@ -26,7 +26,7 @@ def read_parquet(request: Request) -> Table:
         while any(pa.types.is_struct(kind) for kind in table.schema.types):
             table = table.flatten()
         check_names(table.column_names, request.name)
-        columns = {name: _arrow_column(name, table[name]) for name in table.column_names}
+        columns = {name: _arrow_column(table[name]) for name in table.column_names}
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise DataError(
             f"{request.name} is not Parquet that can be read ({error}). Export it again."
@@ -41,8 +41,11 @@ def read_jsonl(request: Request) -> Table:
     records = [_record(line, f"Line {number} of {request.name}") for number, line in lines.items()]
     names = dict.fromkeys(name for record in records for name in record)
     check_dense(len(records), len(names))
-    columns = {name: _column(name, [record.get(name) for record in records]) for name in names}
-    return _table(columns, places("line", list(lines), request.name), {}, (encoding,))
+    try:
+        columns = {name: _column([record.get(name) for record in records]) for name in names}
+        return _table(columns, places("line", list(lines), request.name), {}, (encoding,))
+    except UnicodeError:
+        raise DataError(f"{request.name} holds half of a \\u escape pair. Export it again.") from None
 
 
 def _table(columns: dict[str, Any], index: pd.Index, kinds: dict[str, Kind], notes: tuple[str, ...]) -> Table:
@@ -50,13 +53,13 @@ def _table(columns: dict[str, Any], index: pd.Index, kinds: dict[str, Kind], not
     return Table(pd.DataFrame(columns, index), kinds | tags, notes=notes)
 
 
-def _arrow_column(name: str, values: Any) -> Any:
+def _arrow_column(values: Any) -> Any:
     if pa.types.is_floating(values.type):
         return values.cast(pa.float64()).to_numpy()
     try:
         return text_array(values)
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists and bytes
-        return _column(name, values.to_pylist())
+        return _column(values.to_pylist())
 
 
 # Numbers stay as they were typed, so that the label 1.10 is not 1.1.
@@ -80,7 +83,7 @@ def _record(line: str, place: str) -> dict[str, Any]:
 def _flat(record: dict[str, Any], prefix: str, depth: int) -> dict[str, Any]:
     if depth > limits.NESTING:
         raise RecursionError
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{key}.", depth + 1)
@@ -89,14 +92,9 @@ def _flat(record: dict[str, Any], prefix: str, depth: int) -> dict[str, Any]:
     return flat
 
 
-def _column(name: str, values: Sequence[Any]) -> Any:
+def _column(values: Sequence[Any]) -> Any:
     """Text cells, or tuples of tags if there are lists."""
     if not any(isinstance(value, list) for value in values):
-        try:
-            return text_array([value if isinstance(value, str) else spelled(value) for value in values])
-        except UnicodeError:
-            raise DataError(
-                f"The column {name!r} holds half of a \\u escape pair. Export it again."
-            ) from None
+        return text_array([value if isinstance(value, str) else spelled(value) for value in values])
     lists = [value if isinstance(value, list) else [value] for value in values]
     return [tuple(filter(None, (spelled(tag).strip() for tag in tags))) for tags in lists]

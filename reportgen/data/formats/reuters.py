@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 import pandas as pd
 
@@ -13,6 +14,10 @@ from reportgen.errors import DataError
 
 KINDS: dict[str, Kind] = {"title": "text", "body": "text", "text": "text", "topics": "tags"}
 KINDS |= {"topics_flag": "category", "lewis_split": "category"}
+
+
+REFERENCE = re.compile(r"&#?\w{1,8};")
+_character = lru_cache(html.unescape)
 
 
 def read(request: Request) -> Table:
@@ -58,4 +63,4 @@ def _element(text: str, tag: str, place: str) -> str:
 
 def _plain(text: str) -> str:
     """References to control characters vanish."""
-    return re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), text).strip()
+    return REFERENCE.sub(lambda found: _character(found[0]), text).strip()

@@ -14,13 +14,15 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> tuple[str,
         content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1, prefer_superset=True
     ).get("encoding")
     if encoding is None:
-        raise DataError(f"{name} is not text. Save it as UTF-8 text, or give its `format`.")
+        raise DataError(f"{name} is not text. Save it as UTF-8 text.")
     try:
         text = content.decode(encoding).lstrip("\ufeff").rstrip("\x1a")
     except LookupError:
         raise DataError(f"There is no encoding {encoding!r}. Try utf-8 or cp1252.", ("encoding",)) from None
     except UnicodeError:
-        raise DataError(f"{name} is not {encoding} text. Give its `encoding`.", ("encoding",)) from None
+        raise DataError(
+            f"{name} is not {encoding} text. Save it as UTF-8, or give its `encoding`.", ("encoding",)
+        ) from None
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n")), encoding
 
 
