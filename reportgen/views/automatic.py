@@ -1,6 +1,7 @@
 """The views of an experiment that has no `report`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -52,10 +53,16 @@ def _details(report: Report) -> Iterator[views.View]:
     if not 0 < len(tasks) <= MOST_DETAILED:
         return
     where = LARGEST | ({"data": real} if len(real) < len(sources) else {})
-    best = {"best": ["model"]} if len(report.experiment.features) > 1 else {}
-    yield views.PerClassView.model_validate({"where": where} | best)
-    yield views.ConfusionView(where=where, best=["features", "model"])
-    if all(len(task.classes) == 2 for task in tasks):
+    best: list[Any] = ["model"] * (len(report.experiment.features) > 1)
+    binary = all(len(task.classes) == 2 for task in tasks)
+    plain = binary and len(tasks) > 1  # Two rows of numbers need no chart for each task.
+    yield views.PerClassView(where=where, best=best, show=["table"] if plain else ["table", "chart"])
+    yield views.ConfusionView(
+        where=where,
+        best=["features", "model"],
+        show=["counts"] if plain else ["chart"] if binary else ["chart", "pairs"],
+    )
+    if binary:
         yield views.RocView(where=where)
     yield views.SlicesView(where=where)
     if report.experiment.publish.items:

@@ -1,9 +1,9 @@
 """The `per_class` and `slices` views: scores for parts of the items."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import altair as alt
 import pandas as pd
 
 from reportgen.analysis.metrics import METRICS
@@ -11,13 +11,14 @@ from reportgen.analysis.report import Report
 from reportgen.analysis.words import counted, listing
 from reportgen.results.records import AXES
 from reportgen.spec.views import PerClassView, SlicesView, View
-from reportgen.views import charts, labels
+from reportgen.views import labels
+from reportgen.views.dot_rows import dot_rows
 from reportgen.views.grid import METRIC, Grid, best_marks
 from reportgen.views.labels import SETTING
 from reportgen.views.panels import panels, sentences
 from reportgen.views.parts import Figure, Part, Table
 from reportgen.views.selection import Selection, both, computed
-from reportgen.views.series import channels, styled
+from reportgen.views.series import styled
 from reportgen.views.summary import UNTESTED, count_cell, legend, score_cells, summarise
 
 PART = "Part"  # the label column of the classes or slices
@@ -101,16 +102,18 @@ def _breakdown(selection: Selection, heading: str, scores: pd.DataFrame, names: 
     return Breakdown(selection, heading, scores, items)
 
 
-def _parts(breakdown: Breakdown, show: list) -> list[Part]:  # type: ignore[type-arg]
+def _parts(breakdown: Breakdown, show: Sequence[str]) -> list[Part]:
     if breakdown.scores.empty:
         return []
-    figures = [_figure(breakdown)] if "chart" in show else []
-    return [*filter(None, figures), *(_tables(breakdown) if "table" in show else [])]
+    return [
+        *(_figure(breakdown) if "chart" in show else []),
+        *(_tables(breakdown) if "table" in show else []),
+    ]
 
 
 def _tables(breakdown: Breakdown) -> list[Table]:
     selection, (scores, note) = breakdown.selection, breakdown.largest(MOST_LISTED)
-    settings = [axis for axis in SETTING if axis in selection.named]
+    settings = _settings(selection.view)
     summary = summarise(selection, scores, ["metric", METRIC, PART, *settings])
     cells = summary.cells.assign(mark=best_marks(summary.cells, [PART]))
     cells = cells.assign(cell=score_cells(cells), Setting=labels.joined(cells, settings))
@@ -133,52 +136,31 @@ def _counted(breakdown: Breakdown, table: Table) -> Table:
     return Table(table.title, table.caption, [breakdown.heading, *extra, *table.header[1:]], rows, groups)
 
 
-def _figure(breakdown: Breakdown) -> Figure | None:
+def _figure(breakdown: Breakdown) -> list[Part]:
     selection, (scores, note) = breakdown.selection, breakdown.largest(MOST_DRAWN)
-    settings = [axis for axis in SETTING if axis in selection.named]
+    settings = _settings(selection.view)
     leaders = selection.leaders(settings, MOST_SERIES)
-    scores = scores.merge(leaders.rows[AXES], on=AXES)
-    scores["series"], styles = styled(selection.report, scores, settings)
-    summary = summarise(selection, scores, ["series", METRIC, PART])
+    summary = summarise(selection, scores.merge(leaders.rows[AXES]), [METRIC, PART, *settings])
     cells = summary.cells.dropna(subset="mean")
     if cells.empty:
-        return None
+        return []
+    series, styles = styled(selection, cells, settings)
     parts, metrics = (cells[axis].cat.remove_unused_categories() for axis in (PART, METRIC))
-    rows = cells[["series", "mean"]].assign(row=parts.cat.codes, panel=metrics.cat.codes)
-    rows = rows.assign(part=parts.astype(str), label=[styles[series].label for series in rows["series"]])
-    names = [
-        part if breakdown.items is None else f"{part} ({round(breakdown.items[part]):,})"
-        for part in parts.cat.categories
-    ]
-    step = 14 if len(names) > 30 else max(22, min(5 * len(styles) + 12, 50))
-    look, columns = channels(styles), min(len(metrics.cat.categories), 3)
-    dots = (
-        alt.Chart(charts.DATA)
-        .mark_point(filled=True, opacity=0.9, size=48 if step > 14 else 30)
-        .encode(
-            x=alt.X("mean:Q", title=None, scale=charts.score_scale(rows["mean"]), axis=alt.Axis(tickCount=4)),
-            y=alt.Y(
-                "row:O", title=None, axis=charts.label_axis(names, domain=False, grid=True, tickBand="extent")
-            ),
-            yOffset=alt.YOffset("series:N", scale=alt.Scale(range=[step * 0.22, step * 0.78])),
-            color=look["color"],
-            shape=look["shape"],
-            tooltip=charts.tooltips(Of="part:N", Model="label:N", Mean="mean:Q"),
-        )
-    )
-    header = alt.Header(labelExpr=charts.lookup(metrics.cat.categories))
-    chart = dots.properties(width=min(420, 540 // columns - charts.GAP), height=step * len(names)).facet(
-        alt.Facet("panel:O", header=header, title=None), columns=columns, spacing=26
-    )
-    title = "Scores per class" if breakdown.heading == "Class" else f"Scores by {breakdown.heading}"
+    rows = cells[["mean"]].assign(series=series, row=parts.cat.codes, panel=metrics.cat.codes, part=parts)
+    names, items = list(parts.cat.categories), breakdown.items
+    names = names if items is None else [f"{part} ({round(items[part]):,})" for part in names]
     caption = sentences(
         selection.context(),
-        "Each dot is one model's score, and undefined scores have none.",
-        "The number of test items is in brackets." * (breakdown.items is not None),
+        "Each mark is one model's score, and undefined scores have none.",
+        "The number of test items is in brackets." * (items is not None),
         summary.caption(spread=""),
         f"Only the {MOST_SERIES} best models are drawn." * (len(leaders.rows) < len(selection.rows)),
         note,
     )
-    weakest = rows.groupby("part")["mean"].mean()
-    alt_text = f"Dot plot of {counted(len(names), 'row')}, lowest for {weakest.idxmin()} and highest for {weakest.idxmax()}."
-    return Figure(title, caption, alt_text, charts.spec(chart, rows=rows))
+    means = rows.groupby("part")["mean"].mean()
+    alt_text = (
+        f"Dot plot of {counted(len(names), 'row')}, from {means.idxmin()} at the lowest to {means.idxmax()}."
+    )
+    title = f"{listing(metrics.cat.categories, len(METRICS))} as a chart"
+    spec = dot_rows(rows, names, styles, list(metrics.cat.categories))
+    return [Figure(title, caption, alt_text, spec)]

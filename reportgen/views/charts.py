@@ -30,6 +30,7 @@ THEME = {
     "axis": _TEXT | _AXIS | {"labelFontSize": 11, "titleFontWeight": "normal", "titlePadding": 8},
     "legend": _TEXT | {"orient": "top", "title": None, "columnPadding": 16, "rowPadding": 4, "offset": 12},
     "header": _TEXT | {"labelFontWeight": "bold", "labelPadding": 4, "title": None},
+    "title": {"color": INK, "fontSize": 12, "fontWeight": "normal", "offset": 8},
     "facet": {"spacing": GAP},
     "text": {"color": INK, "fontSize": 12},
     "rule": {"color": INK},
@@ -116,7 +117,7 @@ def number_axis(values: Iterable[float], title: str, log: bool | None = None) ->
     values = sorted(set(values))
     log = (suits_log(values) if log is None else log) and values[0] > 0
     powers = [10.0**n for n in range(-20, 20) if values[0] <= 10.0**n <= values[-1]]
-    ticks = (powers if len(powers) > 1 and len(values) > 6 else values) if log else values
+    ticks = sorted({values[0], *powers, values[-1]}) if log and len(values) > 5 else values
     axis = alt.Axis(format=",~g", labelOverlap="greedy", labelSeparation=6, labelFlush=False, grid=False)
     if log or len(ticks) <= 12:
         axis["values"] = ticks
@@ -127,7 +128,7 @@ def number_axis(values: Iterable[float], title: str, log: bool | None = None) ->
 def score_scale(values: pd.Series) -> alt.Scale:
     """Tight around the values, but never so tight that noise looks like a difference."""
     low, high = float(values.min()), float(values.max())
-    slack = max(0.02 - (high - low), 0)
+    slack = max(0.05 - (high - low), 0)
     return alt.Scale(
         domain=[low - slack, high] if low >= slack else [low, high + slack], nice=True, zero=False
     )

@@ -10,7 +10,7 @@ from reportgen.spec.source import WHOLE
 from reportgen.spec.view_axes import RATIO
 from reportgen.spec.views import CurveView
 from reportgen.views import labels
-from reportgen.views.curve_chart import Plot, curve_figure
+from reportgen.views.curve_chart import AVERAGE, Plot, curve_figure
 from reportgen.views.grid import METRIC, Grid, with_metric_labels
 from reportgen.views.labels import SETTING, SIZE, TASK
 from reportgen.views.panels import MOST, left_out, panels, sentences
@@ -20,7 +20,6 @@ from reportgen.views.selection import Selection, computed, reported
 from reportgen.views.summary import score_cells, summarise
 
 WIDEST = 12  # columns of a table that serves several plots
-AVERAGE = "Average"
 
 
 @dataclass(frozen=True)

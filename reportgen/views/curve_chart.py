@@ -21,6 +21,7 @@ from reportgen.views.summary import Summary, summarise
 MOST_LINES = 12  # in one plot
 FEW_LINES = 2  # Single runs of more lines than these would hide them.
 MOST_RUNS = 10
+AVERAGE = "Average"  # the title of the plot over all tasks
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,12 @@ def curve_figure(view: CurveView, plots: list[Plot], metric: str, context: str) 
     x = x_axis(
         pd.concat([p.selection.rows[["x", p.x]].astype({p.x: str}) for p in drawn]), plots[0].x, view.log
     )
-    chart = charts.multiples(_layers(x, y, styles, len(plots)), [p.titles for p in plots], _columns(plots))
+    titles, columns = [plot.titles for plot in plots], _columns(plots)
+    if len(plots) > 1:  # One title serves the whole row.
+        chart = charts.multiples(_layers(x.title(None), y, styles, len(plots)), titles, columns)
+        chart = chart.properties(title=alt.Title(x["title"], orient="bottom", anchor="middle"))
+    else:
+        chart = charts.multiples(_layers(x, y, styles, 1), titles, columns)
     title = f"{labels.capital(name)} by {plots[0].x.lower() if view.x in labels.HEADINGS else view.x}"
     is_cut = any(len(a.selection.rows) > len(b.selection.rows) for a, b in zip(plots, drawn, strict=True))
     caption = sentences(
@@ -99,7 +105,7 @@ def _series(plots: list[Plot]) -> tuple[pd.DataFrame, list[Style]]:
         return pd.DataFrame(), []
     lines, selection = plots[0].lines, plots[0].selection
     rows = pd.concat([plot.selection.rows for plot in plots], ignore_index=True)
-    numbers, styles = styled(selection.report, rows, lines)
+    numbers, styles = styled(selection.narrowed(rows), rows, lines)
     if selection.reported and selection.report.experiment.data:
         styles = [replace(style, label=f"{style.label} (reported)") for style in styles]
     series = rows[lines].assign(series=numbers, label=[styles[number].label for number in numbers])
@@ -132,8 +138,12 @@ def _columns(plots: list[Plot]) -> int:
 
 
 def _caption(plots: list[Plot], summaries: list[Summary]) -> str:
-    overs = list(dict.fromkeys(summary.over for summary in summaries if summary.over))
-    bands = f"Lines are means, and bands one standard deviation to either side, over {' or '.join(overs)}."
+    overs = {summary.over: plot.task for plot, summary in zip(plots, summaries, strict=True) if summary.over}
+    said = [
+        f"for the average {over}" if task == AVERAGE and len(overs) > 1 else over
+        for over, task in overs.items()
+    ]
+    bands = f"Lines are means, and bands one standard deviation to either side, over {' or '.join(said)}."
     theirs = any(plot.selection.reported for plot in plots) and not plots[0].selection.reported
     return sentences(
         bands if overs else "Each point is one run.",

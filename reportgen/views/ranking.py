@@ -19,7 +19,7 @@ from reportgen.views.parts import Cell, Figure, Panel, Part, Section, Table
 from reportgen.views.series import model_colour
 from reportgen.views.summary import legend, score_cell
 
-MOST_CHARTS = 8  # Further rankings than these get a table only.
+MOST_CHARTS = 4  # Further rankings than these get a table only.
 ON_A_CARD = 8  # standings in the chart on the home page
 
 
@@ -55,7 +55,7 @@ def _heading(ranking: Ranking) -> str:
 
 def _parts(report: Report, ranking: Ranking, chart: bool = True) -> list[Part]:
     figures = (
-        [replace(_figure(report, ranking, ranking.ranked), title="The ranking as a chart")]
+        [replace(_figure(report, ranking, ranking.ranked), title=f"Ranking by {ranking.metric_label}")]
         if chart and ranking.ranked
         else []
     )

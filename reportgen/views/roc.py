@@ -38,9 +38,9 @@ def roc(report: Report, view: RocView) -> list[Part]:
 
 def _parts(view: RocView, lines: list[str], everything: Selection) -> list[Part]:
     selection, report = everything.leaders(lines, MOST_LINES), everything.report
-    numbers, styles = styled(report, selection.rows, lines)
+    numbers, styles = styled(selection, selection.rows, lines)
     scores = selection.labelled(report.score(selection.rows, ["roc_auc"]))
-    areas = summarise(selection, scores.assign(series=styled(report, scores, lines)[0]), ["series"]).cells
+    areas = summarise(selection, scores.assign(series=styled(selection, scores, lines)[0]), ["series"]).cells
     missing = [f"{styles[a.series].label} ({a.reason})" for a in areas[areas["mean"].isna()].itertuples()]
     areas = areas.dropna(subset="mean")
     if areas.empty:

@@ -11,6 +11,7 @@ from reportgen.analysis.report import Report
 from reportgen.spec.experiment import BASELINE
 from reportgen.views import charts, labels
 from reportgen.views.labels import MODEL
+from reportgen.views.selection import Selection
 
 # Okabe and Ito's colours that read on white and on black, and three more. Nine colours and seven shapes
 # make 63 different pairs, and no reader has to go by colour alone.
@@ -43,12 +44,14 @@ class Style:
         return cls(label, COLOURS[number % len(COLOURS)], SHAPES[number % len(SHAPES)])
 
 
-def styled(report: Report, rows: pd.DataFrame, axes: Sequence[str]) -> tuple[pd.Series, list[Style]]:
+def styled(selection: Selection, rows: pd.DataFrame, axes: Sequence[str]) -> tuple[pd.Series, list[Style]]:
     """The number of each row's series, and their styles.
 
     Where models differ, colour tells the model, and shape and dash tell its series apart.
     """
-    names = labels.joined(rows, axes)
+    report, names = selection.report, labels.joined(rows, axes)
+    models = selection.rows.groupby(MODEL)["model"].first()
+    rows = rows.assign(model=rows[MODEL].map(models) if MODEL in rows else models.iloc[0])
     firsts = rows.groupby(names).first()
     one_model = rows["model"][rows["model"] != BASELINE].nunique() == 1
     by_model = MODEL in axes and not (one_model and (firsts["model"] != BASELINE).sum() > 1)
