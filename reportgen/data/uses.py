@@ -63,6 +63,7 @@ def settled(table: Table, uses: Uses) -> Table:
 
 
 def _no_target(wanted: str, table: Table, source: Source) -> str:
+    names = table.names
     problem = (
         f"There is no column {wanted!r}." if source.target else "Name the column to predict with `target`."
     )
