@@ -75,7 +75,7 @@ class Fold:
         train, test = suited(given, model)
         model.fit(train, self.labels.copy())
         predicted = np.asarray(model.predict(test)).reshape(len(self.test))
-        if not np.isin(predicted, np.arange(len(self.classes))).all():
+        if not set(predicted.tolist()).issubset(range(len(self.classes))):
             raise ValueError("It predicted something other than the class numbers that it was fitted on.")
         has_margin = self.scored_class is not None and hasattr(model, "decision_function")
         wants_shares = self.probabilities or (self.scored_class is not None and not has_margin)

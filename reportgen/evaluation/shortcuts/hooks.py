@@ -6,7 +6,10 @@ A shortcut that raises has declined: the plain path then meets the same error, a
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
+
+from sklearn import config_context
 
 from reportgen.evaluation.estimators import Estimator
 from reportgen.evaluation.fold import Fold, Matrices, watching
@@ -43,7 +46,7 @@ def transform(fold: Fold, node: Apply) -> Matrices | None:
     """The node's features, or None to decline."""
     vectorize = VECTORIZERS.get(_library_name(node.estimator))
     if vectorize and isinstance(node.parent, Input) and node.parent.form == "values":
-        with suppress(Exception):
+        with suppress(Exception), config_context(skip_parameter_validation=True, assume_finite=True):
             return vectorize(fold, _checked(fold, node.estimator), node.parent)
     return None
 
@@ -54,7 +57,7 @@ def classify(fold: Fold, estimators: Sequence[Estimator], given: Matrices) -> di
     for shortcut in SHORTCUTS:
         for family in _families(fold, shortcut, [each for each in estimators if each not in fits]):
             with suppress(Exception):
-                with watching() as watch:
+                with watching() as watch, config_context(skip_parameter_validation=True):
                     made = zip(family, shortcut.fit(fold, list(family.values()), given), strict=False)
                     found = {estimator: fit for estimator, fit in made if fit}
                 for estimator, fit in found.items():
@@ -81,6 +84,11 @@ def _library_name(estimator: Estimator) -> str:
 
 
 def _checked(fold: Fold, estimator: Estimator) -> Any:
-    model = fold.build(estimator)
-    model._validate_params()
-    return model
+    _check_arguments(estimator)
+    return fold.build(estimator)
+
+
+@lru_cache(maxsize=4096)
+def _check_arguments(estimator: Estimator) -> None:
+    """Once for all folds, since on a small training set this takes longer than a fit."""
+    estimator.build(0, ())._validate_params()

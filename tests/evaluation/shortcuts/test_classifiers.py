@@ -9,7 +9,7 @@ from reportgen.evaluation.estimators import Estimator
 from reportgen.evaluation.fit import fit_all
 from reportgen.evaluation.fold import Matrices
 from reportgen.evaluation.pipeline import Apply, Input
-from reportgen.evaluation.shortcuts import hooks, kernel
+from reportgen.evaluation.shortcuts import forest, hooks, kernel
 from tests.evaluation.shortcuts.folds import (
     WEIGHTS,
     any_form,
@@ -40,7 +40,8 @@ def plain_case(form=np.array):
     return fold, Matrices(form(random.normal(size=(30, 3))), form(random.normal(size=(18, 3))))
 
 
-def test_a_forests_first_trees_are_the_smaller_forest():
+def test_a_forests_first_trees_are_the_smaller_forest(monkeypatch):
+    monkeypatch.setattr(forest, "MANY_TREES", 6)
     for random, fold in cases(60):
         name = pick(random, "RandomForestClassifier", "ExtraTreesClassifier")
         fixed = {"class_weight": pick(random, None, None, *WEIGHTS, "balanced_subsample")}
@@ -55,6 +56,25 @@ def test_a_forests_first_trees_are_the_smaller_forest():
         )
         family = [Estimator.of(name, n_estimators=trees, **fixed) for trees in (2, 6, 1)]
         assert held_to_plain(fold, family, random_features(random, fold, any_form(random))) == family
+
+
+@pytest.mark.parametrize("agrees", [True, False])
+def test_trees_are_grown_apart_only_if_the_first_agrees_with_scikit_learns(agrees, monkeypatch):
+    fold, given = plain_case()
+    if not agrees:
+        monkeypatch.setattr(
+            forest, "_regrown", lambda tree, _, train, labels: iter([tree.fit(train, labels)])
+        )
+    estimator = Estimator.of("RandomForestClassifier", n_estimators=30)
+    assert held_to_plain(fold, [estimator], given)
+    trees = list(forest._trees(fold.build(estimator), 30, np.float32(given.train), fold.labels))
+    assert len(set(trees)) == (2 if agrees else 30)
+
+
+def test_a_forest_takes_gaps_on_the_plain_path():
+    fold, given = plain_case()
+    given.test[0, 0] = np.nan
+    assert not hooks.classify(fold, [Estimator.of("RandomForestClassifier")], given)
 
 
 def test_one_neighbour_query_serves_every_k_but_for_ties():
