@@ -1,7 +1,9 @@
 """The exported tables, in pieces of bounded size, and the one way to write CSV."""
 
+import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,7 +38,10 @@ def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
         {i: _inert(column) for i, (_, column) in enumerate(frame.reset_index(drop=True).items())}
     )
     names = list(_inert(pd.Series(frame.columns, dtype=object))) if header else False
-    return str(safe.to_csv(index=False, header=names, lineterminator="\n"))
+    write = partial(safe.to_csv, index=False, header=names, lineterminator="\n")
+    text: str = write()
+    # Python 3.11 does not quote a carriage return, which would start a new row.
+    return write(quoting=csv.QUOTE_ALL) if "\r" in text else text
 
 
 def _inert(column: pd.Series) -> pd.Series:

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 
 def number(value: float) -> str:
-    return f"{value:z.3f}".replace("-", "−")
+    """Rounded twice, so that the order of a sum can't tip a last 5 either way."""
+    return f"{round(float(value), 10):z.3f}".replace("-", "−")
 
 
 def percent(share: float) -> str:

@@ -55,5 +55,5 @@ def _may_be_luck(report: "Report", task: Task, key: tuple[str, str]) -> bool:
     rows = report.ranked
     ranking = report.rank(rows[(rows.data == task.data) & (rows.task == task.name)], report.metric)
     standing = next(one for one in ranking.ranked if (one.features, one.model) == key)
-    pair = ranking.baseline and ranking.pair(standing, ranking.baseline)
+    pair = ranking.pair(standing, ranking.baseline) if ranking.baseline else None
     return pair is None or pair.p > ALPHA

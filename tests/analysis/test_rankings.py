@@ -1,0 +1,237 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import scikit_posthocs
+from scipy import stats
+from sklearn.datasets import make_classification, make_moons
+from statsmodels.stats.multitest import multipletests
+
+from reportgen.analysis.ranking import verdicts
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*failed in")
+
+MODELS = {"bayes": "GaussianNB", "stump": {"DecisionTreeClassifier": {"max_depth": 1}}}
+WINE = {"data": {"builtin": "wine"}, "models": MODELS, "split": {"folds": 5}}
+CLOUDS = {"generate": "gaussian", "classes": 4, "per_class": 10}
+
+
+def report(sandbox, **keys):
+    return sandbox.report(json.dumps(WINE | keys))
+
+
+def table(seed=0, items=60):
+    columns, labels = make_classification(items, 5, random_state=seed)
+    rows = np.arange(items)
+    return (
+        pd.DataFrame(columns)
+        .add_prefix("x")
+        .assign(label=labels, part=np.where(rows % 3, "fit", "test"), author=rows // 4)
+    )
+
+
+def reported(sandbox, **columns):
+    sandbox.write("s.csv", pd.DataFrame(columns).rename("set {}".format).rename_axis("dataset").reset_index())
+    return sandbox.report("scores: s.csv")
+
+
+FIXED = {"column": "part", "train": "fit", "test": "test"}
+
+
+@pytest.mark.parametrize(
+    ("split", "metric", "test", "over"),
+    [
+        ({"folds": 3, "repeats": 2}, "f1", "corrected_t", "6 test sets"),
+        ({"test_size": 0.3, "repeats": 3}, "accuracy", "corrected_t", "3 test sets"),
+        ({"column": "part", "repeats": 2}, "accuracy", "corrected_t", "2 test sets"),
+        ({"test_size": 0.3}, "accuracy", "mcnemar", "18 test items"),
+        ("leave_one_out", "accuracy", "mcnemar", "60 test items"),
+        (FIXED, "roc_auc", "permutation", "20 test items"),
+        (FIXED, "log_loss", "permutation", "20 test items"),
+        (FIXED | {"repeats": 2}, "accuracy", "permutation", "20 test items"),
+        ({"method": "leave_one_out", "groups": "author"}, "accuracy", "permutation", "15 groups"),
+        ({"column": "author"}, "balanced_accuracy", "permutation", "60 test items"),
+    ],
+)
+def test_the_design_chooses_the_test(sandbox, split, metric, test, over):
+    sandbox.write("d.csv", table())
+    ranking = report(sandbox, data="d.csv", split=split, metrics=metric).headline
+    assert (ranking.test, ranking.decisive) == (test, True)
+    assert over in ranking.method
+    assert ranking.best.low < ranking.best.mean <= ranking.best.high
+    assert [pair.p_adjusted for pair in ranking.pairs] == pytest.approx(
+        multipletests([pair.p for pair in ranking.pairs], method="holm")[1]
+    )
+
+
+def test_the_corrected_t_of_scikit_learns_example(sandbox):
+    """From "Statistical comparison of models using grid search" in scikit-learn's gallery."""
+    columns, labels = make_moons(n_samples=100, noise=0.352, random_state=1)
+    sandbox.write("d.csv", pd.DataFrame(columns, columns=["x", "y"]).assign(label=labels))
+    kernels = {"a_rbf": {}, "linear": {"kernel": "linear"}}
+    kernels |= {f"poly{degree}": {"kernel": "poly", "degree": degree} for degree in (2, 3)}
+    models = {name: {"SVC": args} for name, args in kernels.items()}
+    report(sandbox, data="d.csv", models=models, split={"folds": 10, "repeats": 10}, metrics="roc_auc")
+    rows = sandbox.export("comparisons").query("a == 'a_rbf'").set_index("b")
+    assert list(rows.statistic[["linear", "poly3", "poly2"]]) == pytest.approx(
+        [0.750, 1.657, 4.565], abs=5e-4
+    )
+    assert rows.p["linear"] == pytest.approx(0.4548, abs=5e-5)
+
+
+def test_the_order_of_the_models_changes_nothing_and_equal_models_get_p_one(new_sandbox):
+    models = MODELS | {"twin": "GaussianNB"}
+    keys = {"split": {"test_size": 0.5}, "metrics": "f1"}
+    first, second = (
+        report(new_sandbox(), models=dict(order), **keys)
+        for order in (models.items(), reversed(models.items()))
+    )
+    assert repr(first.headline) == repr(second.headline)
+    assert first.headline.pair(*first.headline.ranked[:2]).p == 1
+    assert first.finding.sentence.startswith("bayes and twin share the highest macro F1")
+
+
+def test_the_lowest_log_loss_is_best_and_a_model_without_probabilities_is_not_ranked(sandbox):
+    made = report(sandbox, models=MODELS | {"ridge": "RidgeClassifier"}, metrics="log_loss")
+    means = [standing.mean for standing in made.headline.ranked]
+    assert means == sorted(means)
+    assert list(made.standings.model) == ["bayes", "stump", "Baseline", "ridge"]
+    assert "bayes has the lowest log loss" in made.finding.sentence
+    assert "ridge is not ranked: the model gives no probabilities." in made.finding.paragraph
+
+
+def test_any_metric_size_and_subset_can_be_ranked_but_sweeps_stay_out_of_the_finding(sandbox):
+    models = MODELS | {"stump": MODELS["stump"] | {"sweep": {"max_depth": [5]}}}
+    made = report(sandbox, models=models, sizes=[6, 100])
+    assert {standing.params for standing in made.headline.standings} == {"{}"}
+    assert made.finding.sentence.startswith("With 100 training items, bayes has")
+    assert "with 6 training items to" in made.finding.paragraph
+    ranking = made.rank(made.scores.query("size == 100 and model == 'stump'"), "kappa")
+    assert [(one.label, one.mark) for one in ranking.standings] == [
+        ("stump (max_depth = 5)", "best"),
+        ("stump", None),
+    ]
+
+
+def test_a_test_that_could_not_reject_marks_no_ties(sandbox):
+    sandbox.write("d.csv", table(items=15))
+    made = report(sandbox, data="d.csv", split=FIXED, models={"a": "NearestCentroid", "b": "DummyClassifier"})
+    assert (made.headline.test, made.headline.decisive, made.headline.tied) == ("mcnemar", False, [])
+    assert "no ties are marked" in made.headline.method
+    assert "too little data" in made.finding.sentence
+
+
+def test_each_parameter_point_is_ranked_over_its_replicates(sandbox):
+    made = report(sandbox, data=CLOUDS | {"dimensions": [2, 4], "replicates": 8}, split={"folds": 2})
+    assert [(one.title, one.units, one.unit, one.test) for one in made.rankings] == [
+        (f"gaussian (dimensions = {n})", 8, "replicates", "wilcoxon") for n in (2, 4)
+    ]
+    means = made.scores.query("metric == 'accuracy' and model == 'bayes'").value
+    assert (made.overall.best.mean, made.overall.best.spread) == pytest.approx((means.mean(), means.std()))
+    assert list(made.standings.query("model == 'bayes'")["mean"]) == pytest.approx(
+        [one.best.mean for one in made.rankings]
+    )
+    assert verdicts(made.rankings)["bayes", "stump"] == (2, 0, 0)
+    rows = sandbox.export("comparisons")
+    assert not rows.duplicated(["data", "metric", "a", "b"]).any()
+    assert set(rows.test[rows.data == ""]) == {"wilcoxon"}
+
+
+@pytest.mark.parametrize(("sixth", "test"), [("own", "wilcoxon"), ("same file", ""), ("half the rows", "")])
+def test_sources_that_share_items_are_not_independent(sandbox, sixth, test):
+    for seed in range(6):
+        sandbox.write(f"{seed}.csv", table(seed).drop(columns=["part", "author"]))
+    sandbox.write("mixed.csv", pd.concat([table(0)[:30], table(5)[:30]]).drop(columns=["part", "author"]))
+    data = {f"s{seed}": f"{seed}.csv" for seed in range(5)}
+    data["last"] = {
+        "own": "5.csv",
+        "same file": {"path": "0.csv", "drop": "x1"},
+        "half the rows": "mixed.csv",
+    }[sixth]
+    assert report(sandbox, data=data, split={"folds": 2}, models={"m": "GaussianNB"}).overall.test == test
+
+
+def test_tasks_on_one_corpus_are_not_independent(sandbox):
+    tasks = {"one_vs_rest": {f"t{i}": f"class_{i % 3}" for i in range(7)}}
+    made = report(sandbox, tasks=tasks, split={"folds": 2})
+    assert (made.overall.test, made.overall.interval, made.overall.tied) == ("", "", [])
+    assert made.finding.sentence.startswith("Over 7 tasks, bayes has the highest mean accuracy")
+
+
+def test_a_model_that_lacks_a_data_set_is_ranked_only_within_the_others(sandbox):
+    models = MODELS | {"local": {"steps": "NearestCentroid", "data": "wine"}}
+    made = report(sandbox, data=[{"builtin": "wine"}, {"builtin": "iris"}], models=models)
+    assert (made.overall.units, len(made.overall.ranked), len(made.rankings[0].ranked)) == (2, 3, 4)
+    assert "local" in made.overall.gaps
+
+
+@pytest.mark.parametrize(
+    ("models", "sentence"),
+    [
+        (["GaussianNB"], "The accuracy of GaussianNB is 0.9"),
+        (["DummyClassifier"], "which is no better than the baseline (0.399)."),
+        ([["StandardScaler", "MultinomialNB"]], "Every model failed"),
+        (["GaussianNB", "LinearDiscriminantAnalysis"], "but GaussianNB can't be told apart from it."),
+        (["GaussianNB", "NearestCentroid"], "significantly ahead of NearestCentroid."),
+    ],
+)
+def test_the_finding_says_what_the_ranking_holds(sandbox, models, sentence):
+    named = {model if isinstance(model, str) else "m": model for model in models}
+    finding = report(sandbox, models=named).finding
+    assert sentence in finding.sentence
+    assert finding.paragraph.startswith(finding.sentence)
+    assert "equal" not in finding.paragraph
+
+
+def test_reported_figures_are_ranked_apart_from_computed_ones(sandbox):
+    sandbox.write("s.csv", "dataset,theirs,bayes\nwine,1,0.2\n")
+    made = report(sandbox, scores="s.csv")
+    assert [one.name for one in made.headline.ranked] == ["bayes", "stump", "baseline"]
+    [theirs] = made.reported_rankings
+    assert [(one.name, one.mean, one.mark) for one in theirs.ranked] == [
+        ("theirs", 1, "best"),
+        ("bayes", 0.2, None),
+    ]
+    assert "theirs" not in {*sandbox.export("comparisons").b}
+
+
+def test_cliques_join_neighbours_that_do_not_differ(sandbox):
+    noise = np.random.default_rng(0).normal(0, 0.01, (4, 12))
+    ranking = reported(
+        sandbox, **dict(zip("abcd", noise + np.c_[[0.9, 0.9, 0.7, 0.5]], strict=True))
+    ).headline
+    assert [set(clique) for clique in ranking.cliques] == [{"a", "b"}]
+    assert [one.mark for one in ranking.ranked] == ["best", "tie", None, None]
+    assert [(pair.wins, pair.ties, pair.losses) for pair in ranking.pairs][-1] == (12, 0, 0)
+
+
+def test_six_data_sets_are_too_few_for_three_pairs(sandbox):
+    ranking = reported(sandbox, **{name: np.arange(6) / 100 + i / 4 for i, name in enumerate("abc")}).headline
+    assert (ranking.test, ranking.decisive, ranking.cliques) == ("wilcoxon", False, ())
+    assert {pair.p for pair in ranking.pairs} == {2 / 64}
+
+
+def test_the_rounded_scores_of_demsar_2006(sandbox, real_data):
+    """JMLR 7, Table 6; T is from section 3.1.3. The rounded scores tie once more than his ranks."""
+    path = real_data / "score-tables/demsar2006_table6_auc.csv"
+    ranking = sandbox.report(json.dumps({"scores": str(path), "metrics": "roc_auc"})).headline
+    assert (ranking.friedman.chi2, ranking.friedman.f) == pytest.approx((9.857, 3.987), abs=5e-4)
+    assert stats.friedmanchisquare(*pd.read_csv(path, index_col=0).T.to_numpy())[0] == pytest.approx(
+        10.95, abs=5e-3
+    )
+    assert next(pair.statistic for pair in ranking.pairs if (pair.a, pair.b) == ("C4.5", "C4.5+m")) == 12
+
+
+def test_forty_classifiers_with_gaps_agree_with_scikit_posthocs(sandbox, real_data):
+    path = real_data / "score-tables/tsml_ucr_mean_accuracy.csv"
+    made = sandbox.report(json.dumps({"scores": str(path)}))
+    complete = pd.read_csv(path, index_col=0).dropna()
+    assert {one.name: one.mean for one in made.headline.ranked} == pytest.approx(complete.mean().to_dict())
+    assert "112 of 142 data sets" in made.finding.paragraph
+    whole = (complete * 1e12).round().melt()  # Whole numbers, so that rounding breaks no tie.
+    expected = scikit_posthocs.posthoc_wilcoxon(
+        whole, "value", "variable", zero_method="zsplit", p_adjust="holm"
+    )
+    found = {(pair.a, pair.b): pair.p_adjusted for pair in made.headline.pairs}
+    assert found == pytest.approx({pair: expected.loc[pair] for pair in found}, abs=0.005)
