@@ -107,3 +107,16 @@ def test_cells_of_a_score_table_come_as_text(put, tmp_path):
     cells = read_cells(file, tmp_path, ["model"])
     assert cells.to_numpy().tolist() == [["iris", "0,95", ""], ["wine", "0,9", "0,85"]]
     np.testing.assert_equal(numbers(cells["tree"], None).to_numpy(), [np.nan, 0.85])
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_long_documents_in_cells_do_not_hide_the_separator(table, separator):
+    text = 'He said, "it\'s late; come in" and so on\n' * 100 + "The end"
+    cell = '"' + text.replace('"', '""') + '"'
+    dataset = table(f"text{separator}label\n" + f"{cell}{separator}a\n" * 3)
+    assert dataset.frame["text"].tolist() == [text] * 3
+
+
+def test_tabs_need_no_quoting(table):
+    texts = ['"Yes" he said to her', '"and it never ends', "a plain line of text"]
+    assert table("label\ttext\n" + "".join(f"a\t{text}\n" for text in texts)).frame["text"].tolist() == texts

@@ -17,7 +17,13 @@ def read(request: Request) -> Table:
     text = text[declared.end() :] if declared else text
     detected, quote = _dialect(text)
     separator = (request.file.separator or (declared[1] if declared else detected)).replace("\\t", "\t")
-    cells, skipped = to_frame(Grid(_rows(text, separator, quote, request.name)), request)
+    try:
+        grid = Grid(_rows(text, separator, quote, request.name))
+    except DataError:
+        if separator != "\t":
+            raise
+        grid = Grid(line.split("\t") for line in text.split("\n"))  # Many writers of TSV never quote.
+    cells, skipped = to_frame(grid, request)
     note = f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}."
     # Semicolons come from countries where 1.234 may be a thousand and more.
     return Table(cells, decimal=None if separator == ";" else "", notes=(encoding, note, *skipped))
@@ -27,7 +33,9 @@ def _dialect(text: str) -> tuple[str, str]:
     """The separator and the quote."""
     import clevercsv  # Slow to import, and of no use to other formats.
 
-    sample = "\n".join(text[:20_000].replace("\0", "").split("\n")[:40])
+    # What stands in quotes says nothing about the separator, and a sample must not end inside it.
+    outline = re.sub(r'"[^"]*(?:"|\Z)', '"x"', text[:200_000].replace("\0", ""))
+    sample = "\n".join(outline[:20_000].split("\n")[:40])
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ",", "'" if dialect and dialect.quotechar == "'" else '"'
 
@@ -50,5 +58,5 @@ def _rows(text: str, separator: str, quote: str, name: str) -> Iterator[list[str
     except csv.Error:
         raise DataError(
             f"Line {done + 1} of {name} has a cell that starts with {quote} but does not end with it. "
-            "Close the quote, and write quotes inside a cell twice."
+            "Close the quote, write quotes inside a cell twice, or give the right `separator`."
         ) from None
