@@ -17,8 +17,8 @@ from reportgen.results.records import AXES, Block
 from reportgen.spec.source import WHOLE
 
 PIECE = 200_000  # rows, roughly
-# A spreadsheet runs text that starts like this, unless it is a number.
-FORMULA = r"^(?![-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\Z)(?=\s*[-+=@]|[\t\r])"
+# A spreadsheet runs text that starts with a sign, unless that is all or a number follows.
+FORMULA = re.compile(r"(?![-+]((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?\Z)(\s*[-+=@]|[\t\r])")
 
 
 def export(report: Report, table: str) -> Iterator[pd.DataFrame]:
@@ -47,7 +47,7 @@ def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
 def _inert(column: pd.Series) -> pd.Series:
     if column.dtype.kind != "O":
         return column
-    risky = [value for value in column.unique() if isinstance(value, str) and re.match(FORMULA, value)]
+    risky = [value for value in column.unique() if isinstance(value, str) and FORMULA.match(value)]
     return column.astype(object).replace({value: f"'{value}" for value in risky}) if risky else column
 
 

@@ -167,7 +167,7 @@ class Report:
         subsets = [part for _, part in defaults.groupby(["data", "task", "size"], observed=True, sort=False)]
         subsets += [part for part in self._places if part.data.nunique() > 1]
         subsets += [self.ranked] * (len(self._places) > 1)
-        yield from (self.rank(rows, metric) for metric in self.experiment.main_metrics for rows in subsets)
+        yield from (self.rank(rows, metric) for rows in subsets for metric in self.experiment.main_metrics)
         reported = _rankable(self.reported[self.reported["class"] == ""])
         for (metric, _), rows in reported.groupby(["metric", "task"], observed=True, sort=False):
             yield self.rank(rows, metric)
