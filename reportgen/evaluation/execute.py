@@ -6,10 +6,11 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterable, Mapping
-from concurrent.futures import FIRST_COMPLETED, wait
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 
 from joblib import cpu_count
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -18,6 +19,8 @@ from threadpoolctl import threadpool_limits
 from reportgen.errors import RunError
 from reportgen.evaluation.work import Done, Unit, Workload
 from reportgen.results.records import Fit
+
+AHEAD = 8  # units
 
 _workloads: Mapping[str, Workload] = {}
 
@@ -40,17 +43,13 @@ class Local:
                 yield from self._run_in_pool(workloads, iter(units))
 
     def _run_in_pool(self, workloads: Mapping[str, Workload], units: Iterable[Unit]) -> Done:
-        first = list(islice(units, 4 * self.workers))
+        first = list(islice(units, self.workers))
         # A forked worker starts at once, with the libraries and the data in place. Only Linux forks safely.
         context = multiprocessing.get_context("fork") if sys.platform == "linux" else None
         workers, start = min(self.workers, len(first)) or 1, (workloads, os.getpid())
         pool = ProcessPoolExecutor(workers, context=context, initializer=_start_worker, initargs=start)
         try:
-            running = {pool.submit(_run, unit): unit for unit in first}
-            while running:
-                finished = wait(running, return_when=FIRST_COMPLETED).done
-                running |= {pool.submit(_run, unit): unit for unit in islice(units, len(finished))}
-                yield from ((running.pop(future), future.result()) for future in finished)
+            yield from as_finished(partial(pool.submit, _run), chain(first, units), lambda: workers)
         except BrokenProcessPool as error:
             raise RunError(
                 "A worker died: it ran out of memory, or an estimator crashed. The finished fits are kept. "
@@ -58,6 +57,20 @@ class Local:
             ) from error
         finally:
             pool.shutdown(kill_workers=True)
+
+
+def as_finished(
+    submit: Callable[[Unit], Future[list[Fit]]], units: Iterable[Unit], workers: Callable[[], int]
+) -> Done:
+    """Keep a few units ahead of each worker, so that memory does not grow with their number."""
+    waiting, running = iter(units), dict[Future[list[Fit]], Unit]()
+    while True:
+        room = max(AHEAD * workers() - len(running), 0)
+        running |= {submit(unit): unit for unit in islice(waiting, room)}
+        if not running:
+            return
+        finished = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
+        yield from ((running.pop(future), future.result()) for future in finished)
 
 
 def _start_worker(workloads: Mapping[str, Workload], parent: int) -> None:
