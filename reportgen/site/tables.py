@@ -37,6 +37,12 @@ class Layout:
         """Which columns wrap."""
         return [length > LONGEST_LINE for length in self.lengths]
 
+    @cached_property
+    def least_widths(self) -> list[int]:
+        """In characters: enough that short headings and names keep to one line, and others to about two."""
+        columns = zip(self.table.header, self.lengths, strict=True)
+        return [min(max(len(name) - 1, length - 1), 11) for name, length in columns]
+
     @property
     def width(self) -> int:
         """Roughly, in characters, which tells print how far to shrink the table."""

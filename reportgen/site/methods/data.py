@@ -74,13 +74,8 @@ def _overview(data: Data) -> Iterator[Row]:
 
 
 def _splits(report: Report, task: Task) -> Iterator[Row]:
-    train, test = [task.train_size(s) for s in task.splits], [len(s.test) for s in task.splits]
-    yield (
-        design(report, task),
-        Cell(span(train), max(train)),
-        Cell(span(test), max(test)),
-        _counts(task.left_out),
-    )
+    train, test = map(task.train_size, task.splits), (len(split.test) for split in task.splits)
+    yield design(report, task), span(train), span(test), _counts(task.left_out)
 
 
 def _classes(report: Report, task: Task) -> Iterator[Row]:

@@ -36,11 +36,8 @@ def model_parts(report: Report) -> Iterator[Part]:
     yield from facts(
         "Models",
         "Steps in order, with the arguments that were set. The baseline always predicts the largest class.",
-        ["Model", "Steps", "Tuned", "Swept", "Drawn"],
-        [
-            (label, _steps(model) or "predictions made elsewhere", *_searches(model))
-            for label, model in models
-        ],
+        ["Model", "Steps", "Search"],
+        [(label, _steps(model) or "predictions made elsewhere", _search(model)) for label, model in models],
     )
     if settings := [row for label, chain in [*named, *models] for row in _settings(report, label, chain)]:
         caption = "The experiment file’s arguments over the defaults of the version that ran."
@@ -79,14 +76,15 @@ def _steps(chain: Chain) -> str:
     return " → ".join(f"{step.name}({_arguments(step.args)})".removesuffix("()") for step in chain.steps)
 
 
-def _searches(model: Model) -> tuple[str, str, str]:
-    drawn = ""
-    if model.sample:
-        params = {
-            name: one.choice or one.model_dump(exclude_none=True) for name, one in model.sample.params.items()
+def _search(model: Model) -> str:
+    searches = {"Tuned": model.tune, "Swept": model.sweep}
+    if sample := model.sample:
+        ranges = {
+            name: one.choice or one.model_dump(exclude_none=True) for name, one in sample.params.items()
         }
-        drawn = f"{model.sample.draws:,} draws of {_arguments(params)}"
-    return _arguments(model.tune), _arguments(model.sweep), drawn
+        searches[f"Drawn {sample.draws:,} times"] = ranges
+    searches["Varied only on"] = model.vary_on
+    return " ".join(f"{kind}: {_arguments(values)}." for kind, values in searches.items() if values)
 
 
 def _settings(report: Report, label: str, chain: Chain) -> Iterator[list[Cell]]:
@@ -150,6 +148,8 @@ def _failures(report: Report) -> Iterator[Row]:
     failed = report.results.index.query("failed > 0")
     by = ["features", "model", failed["params"] == DEFAULTS, "failure"]
     for (features, model, ranked, failure), rows in failed.groupby(by, sort=False, observed=True):
-        data = listing([report.label("data", name) for name in rows["data"].unique()])
+        sets = [report.results.data[name] for name in rows["data"].unique()]
+        data = listing(dict.fromkeys(report.label("source", one.source) for one in sets))
+        data += f" ({len(sets):,} data sets)" * (len(sets) > 1)
         settings = "as ranked" if ranked else f"{rows['params'].nunique():,} swept or drawn"
         yield report.setting_label(features, model), data, settings, failure, int(rows["failed"].sum())
