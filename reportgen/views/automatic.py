@@ -12,6 +12,7 @@ from reportgen.spec.view_axes import RATIO, ratio_tasks
 
 LARGEST = {"size": ["largest"]}
 MOST_DETAILED = 12  # tasks; with more, nobody reads a confusion matrix for each
+MOST_ROWS = 30  # of a table that covers all tasks; a longer one is parted into panels
 
 
 def automatic_views(report: Report) -> list[views.View]:
@@ -39,8 +40,10 @@ def _tables(report: Report, rows: pd.DataFrame) -> Iterator[views.View]:
         title = "Feature sets and models"
         yield views.TableView(title=title, rows=["features"], columns=["model"], metrics=first, where=LARGEST)
     several = len(report.experiment.main_metrics) > 1 and report.experiment.data
+    lines = len(rows[["data", "task", "features", "model"]].drop_duplicates())
     if (several or report.reported["metric"].nunique() > 1) and len(report.rankings) <= 3 * MOST_DETAILED:
-        yield views.TableView(title="All metrics", where=LARGEST)
+        down = ["data", "task", "features", "model"] if len(places) > 1 and lines <= MOST_ROWS else []
+        yield views.TableView(title="All metrics", rows=down, where=LARGEST)
 
 
 def _details(report: Report) -> Iterator[views.View]:

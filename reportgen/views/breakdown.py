@@ -1,28 +1,35 @@
 """The `per_class` and `slices` views: scores for parts of the items."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pandas as pd
 
 from reportgen.analysis.metrics import METRICS
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import counted, listing
+from reportgen.analysis.words import counted
 from reportgen.results.records import AXES
 from reportgen.spec.views import PerClassView, SlicesView, View
 from reportgen.views import labels
+from reportgen.views.cells import (
+    UNTESTED,
+    count_cell,
+    legend,
+)
 from reportgen.views.dot_rows import dot_rows
-from reportgen.views.grid import METRIC, Grid, best_marks
+from reportgen.views.grid import METRIC, WIDEST, Grid, metrics_title, with_metrics
 from reportgen.views.labels import SETTING
+from reportgen.views.marks import best_marks
 from reportgen.views.panels import panels, sentences
 from reportgen.views.parts import Figure, Part, Table
-from reportgen.views.selection import Selection, both, computed
+from reportgen.views.select import both, computed
+from reportgen.views.selection import Selection
 from reportgen.views.series import styled
-from reportgen.views.summary import UNTESTED, count_cell, legend, score_cells, summarise
+from reportgen.views.summary import summarise
 
 PART = "Part"  # the label column of the classes or slices
-WIDEST = 12  # columns; metrics that would need more get a table each
+CLASS = "Class"
 MOST_SERIES = 10
 MOST_DRAWN = 100  # classes or slices in a chart
 MOST_LISTED = 1000
@@ -32,6 +39,7 @@ MOST_LISTED = 1000
 class Breakdown:
     selection: Selection
     heading: str
+    names: dict[str, str]  # of the metrics
     scores: pd.DataFrame  # with the label columns, `PART` and `METRIC`
     items: pd.Series | None  # of each part, in one repeat
 
@@ -77,7 +85,7 @@ def _classes(view: PerClassView, selection: Selection) -> list[Part]:
         scores = report.class_scores(selection.rows, metrics)
     names = {metric: METRICS[metric].label for metric in metrics}
     breakdown = _breakdown(
-        selection, "Class", selection.labelled(scores).rename(columns={"class": PART}), names
+        selection, CLASS, selection.labelled(scores).rename(columns={"class": PART}), names
     )
     return _parts(breakdown, view.show)
 
@@ -94,12 +102,9 @@ def _slices(column: str, selection: Selection) -> list[Part]:
 def _breakdown(selection: Selection, heading: str, scores: pd.DataFrame, names: dict[str, str]) -> Breakdown:
     order = labels.natural(scores[PART].unique())
     scores[PART] = labels.column(scores[PART], {part: part or "(empty)" for part in order})
-    scores[METRIC] = labels.column(scores["metric"], {m: labels.capital(text) for m, text in names.items()})
-    if selection.reported:
-        return Breakdown(selection, heading, scores, None)
-    rounds = ["data", "task", "size", "repeat"]
-    items = scores.drop_duplicates([*rounds, PART]).groupby(PART)["items"].mean()
-    return Breakdown(selection, heading, scores, items)
+    rounds = scores.drop_duplicates(["data", "task", "size", "repeat", PART])
+    items = None if selection.reported else rounds.groupby(PART)["items"].mean()
+    return Breakdown(selection, heading, names, with_metrics(scores, names), items)
 
 
 def _parts(breakdown: Breakdown, show: Sequence[str]) -> list[Part]:
@@ -115,25 +120,27 @@ def _tables(breakdown: Breakdown) -> list[Table]:
     selection, (scores, note) = breakdown.selection, breakdown.largest(MOST_LISTED)
     settings = _settings(selection.view)
     summary = summarise(selection, scores, ["metric", METRIC, PART, *settings])
-    cells = summary.cells.assign(mark=best_marks(summary.cells, [PART]))
-    cells = cells.assign(cell=score_cells(cells), Setting=labels.joined(cells, settings))
+    marks = best_marks(summary.means, [PART])
+    cells = summary.means.assign(cell=summary.cells(marks), Setting=labels.joined(summary.means, settings))
     counts = "Items are the test items of one repeat." * bool(summary.over and breakdown.items is not None)
-    untested = sentences(legend(cells["mark"]), UNTESTED) * bool(cells["mark"].notna().any())
-    caption = sentences(selection.context(), summary.caption(), counts, untested, note)
+    caption = sentences(
+        selection.context(), summary.caption(), counts, legend(marks), UNTESTED * bool(marks.any()), note
+    )
     count, metrics = cells["Setting"].nunique(), cells[METRIC].nunique()
     if count == 1 or (metrics > 1 and count * metrics <= WIDEST):
-        groups = [(listing(cells[METRIC].cat.categories, len(METRICS)), cells, ["Setting", METRIC])]
+        groups = [(metrics_title(breakdown.names), cells, ["Setting", METRIC])]
     else:
         groups = [(name, part, ["Setting"]) for name, part in cells.groupby(METRIC)]
     return [_counted(breakdown, Grid([PART], top).table(part, name, caption)) for name, part, top in groups]
 
 
 def _counted(breakdown: Breakdown, table: Table) -> Table:
-    items = breakdown.items
-    extra = [] if items is None else ["Items"]
-    rows = [[row[0], *(count_cell(items[row[0].text]) for _ in extra), *row[1:]] for row in table.rows]  # type: ignore[index]
-    groups = table.groups and [""] * len(extra) + table.groups
-    return Table(table.title, table.caption, [breakdown.heading, *extra, *table.header[1:]], rows, groups)
+    items, scores = breakdown.items, table.header[1:]
+    if items is None:
+        return replace(table, header=[breakdown.heading, *scores])
+    rows = [[name, count_cell(items[name.text]), *cells] for name, *cells in table.rows]
+    groups = table.groups and ["", *table.groups]
+    return replace(table, header=[breakdown.heading, "Items", *scores], rows=rows, groups=groups)
 
 
 def _figure(breakdown: Breakdown) -> list[Part]:
@@ -141,7 +148,7 @@ def _figure(breakdown: Breakdown) -> list[Part]:
     settings = _settings(selection.view)
     leaders = selection.leaders(settings, MOST_SERIES)
     summary = summarise(selection, scores.merge(leaders.rows[AXES]), [METRIC, PART, *settings])
-    cells = summary.cells.dropna(subset="mean")
+    cells = summary.means.dropna(subset="mean")
     if cells.empty:
         return []
     series, styles = styled(selection, cells, settings)
@@ -161,6 +168,6 @@ def _figure(breakdown: Breakdown) -> list[Part]:
     alt_text = (
         f"Dot plot of {counted(len(names), 'row')}, from {means.idxmin()} at the lowest to {means.idxmax()}."
     )
-    title = f"{listing(metrics.cat.categories, len(METRICS))} as a chart"
+    title = f"{metrics_title(breakdown.names)} by {breakdown.heading.replace(CLASS, CLASS.lower())}"
     spec = dot_rows(rows, names, styles, list(metrics.cat.categories))
     return [Figure(title, caption, alt_text, spec)]

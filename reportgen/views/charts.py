@@ -5,7 +5,6 @@ legend or header looks the text up.
 """
 
 import json
-import math
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -48,13 +47,13 @@ def spec(chart: Any, **tables: pd.DataFrame) -> dict[str, Any]:
 def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
     """Gaps are left out, since NaN is not JSON, and so are digits that nobody can see."""
     return [
-        {
-            key: float(f"{value:.5g}") if isinstance(value, float) else value
-            for key, value in row.items()
-            if value is not None and value == value and value not in (math.inf, -math.inf)
-        }
+        {key: _short(value) for key, value in row.items() if not pd.isna(value)}
         for row in rows.to_dict("records")
     ]
+
+
+def _short(value: object) -> object:
+    return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
 def layer(kind: str) -> Any:
@@ -73,8 +72,8 @@ def lookup(labels: Iterable[str], field: str = "value") -> str:
     return f"slice({json.dumps(texts, ensure_ascii=False)}[datum.{field}] || '.', 1)"
 
 
-def label_axis(labels: Iterable[str], **options: Any) -> alt.Axis:
-    return alt.Axis(**{"labelExpr": lookup(labels), "ticks": False, "labelPadding": 6} | options)
+def label_axis(labels: Iterable[str], ticks: bool = False, **options: Any) -> alt.Axis:
+    return alt.Axis(labelExpr=lookup(labels), ticks=ticks, labelPadding=6, **options)
 
 
 def tooltips(**fields: str) -> list[alt.Tooltip]:

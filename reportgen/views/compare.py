@@ -5,13 +5,18 @@ from functools import partial
 from reportgen.analysis.ranking import Pair, Ranking, Standing
 from reportgen.analysis.report import Report
 from reportgen.spec.views import CompareView
+from reportgen.views.cells import (
+    BLANK,
+    count_cell,
+    gain_cell,
+    p_cell,
+)
 from reportgen.views.critical_difference import diagram
 from reportgen.views.labels import DATA, REPLICATE, SETTING, SIZE, TASK
 from reportgen.views.panels import panels, sentences
 from reportgen.views.parts import Cell, Panel, Paragraph, Part, Table
-from reportgen.views.ranking import p_cell
-from reportgen.views.selection import Selection, both
-from reportgen.views.summary import count_cell, gain_cell
+from reportgen.views.select import both
+from reportgen.views.selection import Selection
 
 MOST_NAMED = 7  # columns of the matrix of wins; more are numbered
 MOST_OPEN = 30  # pairs in a table that is not folded
@@ -65,7 +70,7 @@ def _wins(ranking: Ranking, context: str) -> list[Part]:
     lead = ["No.", "Model"] if numbered else ["Model"]
     groups = [""] * len(lead) + ["Wins against"] * len(against) + ["In all"] * 3
     reading = (
-        f"The number of {_unit(ranking)} on which the row has a better {ranking.metric_label} than the column. "
+        f"On how many {_unit(ranking)} the row has a better {ranking.metric_label} than the column. "
         "These are plain counts, not tests."
     )
     header = [*lead, *against, "Wins", "Ties", "Losses"]
@@ -75,7 +80,7 @@ def _wins(ranking: Ranking, context: str) -> list[Part]:
 
 
 def _win_cell(record: Record | None) -> Cell:
-    return Cell(str(record[0]), record[0], shade=record[0] / max(sum(record), 1)) if record else Cell("")
+    return Cell(str(record[0]), record[0], shade=record[0] / max(sum(record), 1)) if record else BLANK
 
 
 def _tests(ranking: Ranking, context: str) -> list[Part]:

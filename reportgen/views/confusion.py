@@ -1,7 +1,6 @@
 """The `confusion` view."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import altair as alt
@@ -13,10 +12,17 @@ from reportgen.analysis.report import Report
 from reportgen.analysis.words import counted, listing
 from reportgen.spec.views import ConfusionView
 from reportgen.views import charts, labels
+from reportgen.views.cells import (
+    BLANK,
+    count_cell,
+    score_cell,
+    shaded,
+    share_cell,
+)
 from reportgen.views.panels import sentences
 from reportgen.views.parts import Cell, Figure, Paragraph, Part, Table
-from reportgen.views.selection import Selection, computed
-from reportgen.views.summary import count_cell, score_cell, share_cell
+from reportgen.views.select import computed
+from reportgen.views.selection import Selection
 
 MOST_CLASSES = 100  # in a matrix
 MOST_PAIRS = 10
@@ -49,7 +55,7 @@ def _counts(selection: Selection) -> pd.DataFrame:
     return counts.loc[order, order].astype(int)
 
 
-def _cut(counts: pd.DataFrame) -> tuple[np.ndarray, str]:  # type: ignore[type-arg]
+def _cut(counts: pd.DataFrame) -> tuple[np.ndarray, str]:
     """The positions of the classes that a matrix shows."""
     errors = counts.sum(axis=0) + counts.sum(axis=1) - 2 * np.diag(counts)
     kept = np.sort(np.argsort(-errors.to_numpy(), kind="stable")[:MOST_CLASSES])
@@ -109,22 +115,20 @@ def _matrix(title: str, caption: str, counts: pd.DataFrame, cell: Callable[[int,
     return [Table(title, sentences(caption, cut), ["True class", *counts.index[kept]], rows, groups)]
 
 
-def _shaded(share: float, reason: str) -> Cell:
-    return replace(score_cell(share, reason=reason), shade=None if np.isnan(share) else float(share))
+def _share(share: float, reason: str) -> Cell:
+    return shaded(score_cell(share, reason=reason), share)
 
 
 def _count_table(counts: pd.DataFrame, note: str) -> list[Part]:
     matrix = counts.to_numpy()
-    shares = np.nan_to_num(matrices.belief(matrix))
-    return _matrix("Counts", note, counts, lambda i, j: replace(count_cell(matrix[i, j]), shade=shares[i, j]))
+    shares = matrices.belief(matrix)
+    return _matrix("Counts", note, counts, lambda i, j: shaded(count_cell(matrix[i, j]), shares[i, j]))
 
 
 def _belief(counts: pd.DataFrame, note: str) -> list[Part]:
     shares = matrices.belief(counts.to_numpy())
     caption = sentences("The share of the row's class that got the column's label. Rows sum to 1.", note)
-    return _matrix(
-        "Belief", caption, counts, lambda i, j: _shaded(shares[i, j], "no test item has the class")
-    )
+    return _matrix("Belief", caption, counts, lambda i, j: _share(shares[i, j], "no test item has the class"))
 
 
 def _error_impact(counts: pd.DataFrame, note: str) -> list[Part]:
@@ -133,7 +137,7 @@ def _error_impact(counts: pd.DataFrame, note: str) -> list[Part]:
         "The row's share of all items that wrongly got the column's label. Columns sum to 1.", note
     )
     return _matrix(
-        "Error impact", caption, counts, lambda i, j: Cell("") if i == j else _shaded(shares[i, j], reason)
+        "Error impact", caption, counts, lambda i, j: BLANK if i == j else _share(shares[i, j], reason)
     )
 
 

@@ -34,7 +34,7 @@ def diagram(report: Report, ranking: Ranking, context: str) -> Figure:
         ranking.method,
         context,
     )
-    alt_text = f"Critical-difference diagram of {len(rows)} models, from {standings[0].label} to {standings[-1].label}."
+    alt_text = f"Critical-difference diagram, from {standings[0].label} to {standings[-1].label}."
     spec = (_classic if len(rows) <= MOST_CLASSIC else _in_rows)(rows, ranking)
     return Figure(f"Mean ranks in {ranking.metric_label}", caption, alt_text, spec)
 
@@ -96,7 +96,7 @@ def _classic(rows: pd.DataFrame, ranking: Ranking) -> dict[str, Any]:
 
 
 def _in_rows(rows: pd.DataFrame, ranking: Ranking) -> dict[str, Any]:
-    rows = rows.assign(y=ROW_STEP * (rows["row"] + 0.5))
+    rows = rows.assign(y=ROW_STEP * (rows["row"] + 0.5), text=rows["rank"].map("{:.2f}".format))
     bars = _bars(ranking, rows["y"], 0)
     models, cliques, colour = _layers()
     models, across = models.encode(y=alt.Y("y:Q", scale=None)), WIDTH + 50
@@ -104,7 +104,7 @@ def _in_rows(rows: pd.DataFrame, ranking: Ranking) -> dict[str, Any]:
         models.mark_rule(opacity=0.16, x=0, x2=WIDTH),
         models.mark_circle(size=70, opacity=1).encode(x=_x("rank", len(rows)), color=colour),
         models.mark_text(align="right", x=-8).encode(text="label:N"),
-        models.mark_text(align="right", x=across - 8).encode(text=alt.Text("rank:Q", format=".2f")),
+        models.mark_text(align="right", x=across - 8).encode(text="text:N"),
         cliques.mark_rule(
             strokeWidth=4, strokeCap="round", yOffset=-2, y2Offset=2, xOffset=across - 6
         ).encode(x=alt.X("offset:Q", scale=None), y=alt.Y("low:Q", scale=None), y2="high:Q"),

@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import attrgetter
 
 import pandas as pd
 
@@ -10,16 +12,17 @@ from reportgen.spec.source import WHOLE
 from reportgen.spec.view_axes import RATIO
 from reportgen.spec.views import CurveView
 from reportgen.views import labels
-from reportgen.views.curve_chart import AVERAGE, Plot, curve_figure
-from reportgen.views.grid import METRIC, Grid, with_metric_labels
+from reportgen.views.curve_chart import Plot, curve_figure
+from reportgen.views.grid import METRIC, WIDEST, Grid, metrics_title, with_metrics
 from reportgen.views.labels import SETTING, SIZE, TASK
 from reportgen.views.panels import MOST, left_out, panels, sentences
 from reportgen.views.parameters import positions, swept_rows
 from reportgen.views.parts import Part
-from reportgen.views.selection import Selection, computed, reported
-from reportgen.views.summary import score_cells, summarise
+from reportgen.views.select import computed, reported
+from reportgen.views.selection import Selection
 
-WIDEST = 12  # columns of a table that serves several plots
+AVERAGE = "Average"  # the title of the plot over all tasks
+PLOT = "Plot"
 
 
 @dataclass(frozen=True)
@@ -38,12 +41,9 @@ def curve(report: Report, view: CurveView) -> list[Part]:
         return []
     plots = [plot for selection in selections for plot in _plots(curves, selection)]
     metrics = list(dict.fromkeys(m for s in selections for m in s.metrics([report.metric])))
-    context = sentences(*dict.fromkeys(s.context() for s in selections[:1]))
-    figures = [
-        curve_figure(view, plots[:MOST], metric, context) for metric in metrics if "chart" in view.show
-    ]
-    tables = _tables(curves, plots[:MOST], metrics) if "table" in view.show else []
-    return [*filter(None, figures), *tables, *left_out(len(plots))]
+    shown, charted = plots[:MOST], metrics if "chart" in view.show else []
+    figures = [figure for metric in charted for figure in curve_figure(view, shown, metric)]
+    return [*figures, *(_tables(shown, metrics) if "table" in view.show else []), *left_out(len(plots))]
 
 
 def _selections(report: Report, curves: Curves) -> list[Selection]:
@@ -78,47 +78,42 @@ def _numbered(selection: Selection, x: str) -> pd.DataFrame:
 def _plots(curves: Curves, selection: Selection) -> list[Plot]:
     """A plot for each task and, of our own figures, their average. One point makes no curve."""
     plots = []
-    lines = [axis for axis in curves.lines if axis in selection.rows]
     for group, part in selection.split([axis for axis in selection.free if axis != TASK]):
-        group = labels.title({"": "As reported", labels.DATA: group}) if selection.reported else group
+        group = ", ".join(filter(None, ["As reported" * selection.reported, group]))
         tasks = list(part.split([TASK] if TASK in selection.free else []))
+        plots += [Plot(group, task, each, curves.x, curves.lines) for task, each in tasks]
         if len(tasks) > 1 and not selection.reported:
             view = curves.view.model_copy(update={"average": [*curves.view.average, "task"]})
-            tasks.append((AVERAGE, replace(part, view=view)))
-        plots += [Plot(group, task, each, curves.x, lines) for task, each in tasks]
+            plots.append(
+                Plot(group, AVERAGE, replace(part, view=view), curves.x, curves.lines, is_average=True)
+            )
     return [plot for plot in plots if plot.selection.varying([curves.x])] or plots
 
 
-def _tables(curves: Curves, plots: list[Plot], metrics: list[str]) -> list[Part]:
+def _tables(plots: list[Plot], metrics: list[str]) -> list[Part]:
     """The plots of a group share a table, if it is narrow enough."""
-    groups: dict[str, list[Plot]] = {}
-    for plot in plots:
-        groups.setdefault(plot.group, []).append(plot)
     titled: list[tuple[str, list[Plot]]] = []
-    for group, members in groups.items():
+    for group, run in groupby(plots, attrgetter("group")):
+        members = list(run)
         width = len(metrics) * sum(len(labels.joined(p.selection.rows, p.lines).categories) for p in members)
         titled += [(group, members)] if width <= WIDEST else [(", ".join(p.titles), [p]) for p in members]
-    return panels(titled, lambda members: _table(curves, members, metrics))
+    return panels(titled, lambda members: _table(members, metrics))
 
 
-def _table(curves: Curves, plots: list[Plot], metrics: list[str]) -> list[Part]:
-    selection, lines = plots[0].selection, plots[0].selection.varying(plots[0].lines)
-    summaries = [
-        summarise(plot.selection, plot.selection.scores(metrics), ["metric", curves.x, *plot.lines])
-        for plot in plots
-    ]
-    cells = pd.concat([s.cells.assign(Plot=plot.task) for plot, s in zip(plots, summaries, strict=True)])
+def _table(plots: list[Plot], metrics: list[str]) -> list[Part]:
+    summaries = [plot.summary(metrics) for plot in plots]
+    cells = pd.concat(
+        [summary.means.assign(cell=summary.cells()) for summary in summaries], keys=range(len(plots))
+    )
     if cells.empty:
         return []
-    cells["Plot"] = pd.Categorical(cells["Plot"], cells["Plot"].unique(), ordered=True)
-    cells = with_metric_labels(selection, cells.assign(cell=score_cells(cells)), metrics)
-    captions = [summaries[0].caption()]
-    if len(plots) > 1 and plots[-1].task == AVERAGE and not selection.reported:
-        captions.append(f"{AVERAGE}: {summaries[-1].caption().lower()}")
-    names = cells[METRIC].cat.categories
-    outer = ["Plot"] * (len(plots) > 1) + [METRIC] * (len(names) > 1 or (not lines and len(plots) == 1))
-    grid = Grid([curves.x], [*outer, *lines])
-    if len(outer) < 2 and len(labels.joined(cells, lines).categories) > max(6, cells[curves.x].nunique()):
-        grid = Grid(lines, [*outer, curves.x])
-    title = f"{names[0] if len(names) == 1 else 'Scores'} in figures"
-    return [grid.table(cells, title, sentences(selection.context(), *captions))]
+    first, places = plots[0], cells.index.get_level_values(0).to_series()
+    cells[PLOT] = labels.column(places, dict(enumerate(plot.task for plot in plots)))
+    names = {m: first.selection.metric_label(m) for m in metrics if (cells["metric"] == m).any()}
+    lines = [axis for axis in first.lines if cells[axis].nunique() > 1]
+    outer = [PLOT] * (len(plots) > 1) + [METRIC] * (len(names) > 1 or (not lines and len(plots) == 1))
+    is_wide = len(labels.joined(cells, lines).categories) > max(6, cells[first.x].nunique())
+    grid = Grid(lines, [*outer, first.x]) if is_wide else Grid([first.x], [*outer, *lines])
+    average = f"{AVERAGE}: {summaries[-1].caption().lower()}" * (len(plots) > 1 and plots[-1].is_average)
+    caption = sentences(first.selection.context(), summaries[0].caption(), average)
+    return [grid.table(with_metrics(cells, names), metrics_title(names), caption)]

@@ -40,7 +40,9 @@ def dot_rows(rows: pd.DataFrame, names: list[str], styles: list[Style], metrics:
     shading = charts.layer("stripe").mark_rect(color=charts.INK, opacity=0.08).encode(y=y, y2="end:Q")
     columns = min(len(metrics), 3)
     plot = alt.layer(shading, dots, data=charts.DATA)
-    plot = plot.properties(width=min(420, 560 // columns - 26), height=step * len(names))
+    plot = plot.properties(
+        width=min(420, max((720 - 6 * max(map(len, names))) // columns - 34, 100)), height=step * len(names)
+    )
     facet = alt.Facet("panel:O", header=alt.Header(labelExpr=charts.lookup(metrics)), title=None)
     table = charts.kinds(dot=rows[["panel", "row", "series", "y", "mean"]], stripe=stripes)
     return charts.spec(plot.facet(facet, columns=columns, spacing=26), rows=table)

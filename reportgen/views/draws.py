@@ -5,13 +5,13 @@ import pandas as pd
 from reportgen.analysis.words import listing, percent
 from reportgen.files import canonical
 from reportgen.views import charts, labels
+from reportgen.views.cells import by_columns, count_cell, gain_cell, score_cell, share_cell
 from reportgen.views.gains import bin_width, bins, gains, histogram
 from reportgen.views.labels import SETTING
 from reportgen.views.panels import MOST, sentences
 from reportgen.views.parts import Cell, Figure, Part, Table
 from reportgen.views.selection import Selection
 from reportgen.views.series import model_colour
-from reportgen.views.summary import count_cell, gain_cell, score_cell, share_cell
 
 NO_SCORE = "the default or every draw has no score"
 
@@ -38,28 +38,24 @@ def _share_above(rows: pd.DataFrame) -> float:
 
 
 def _table(name: str, found: dict[str, pd.DataFrame], note: str) -> Table:
-    body = [
-        [Cell(title), count_cell(len(rows)), count_cell(rows["failed"].sum())]
-        + [score_cell(rows["default"].mean(), reason=NO_SCORE), share_cell(_share_above(rows), NO_SCORE)]
-        + [gain_cell(rows["gain"].mean(), rows["gain"].std(), NO_SCORE)]
-        + [gain_cell(rows.groupby("unit")["gain"].max().mean(), reason=NO_SCORE)]
-        for title, rows in found.items()
-    ]
-    header = [
-        "Model",
-        "Draws",
-        "Failed",
-        f"Default {name}",
-        "Above the default",
-        "Mean gain",
-        "Gain of the best",
-    ]
+    every = found.values()
+    columns = {
+        "Model": list(map(Cell, found)),
+        "Draws": [count_cell(len(rows)) for rows in every],
+        "Failed": [count_cell(rows["failed"].sum()) for rows in every],
+        f"Default {name}": [score_cell(rows["default"].mean(), reason=NO_SCORE) for rows in every],
+        "Above the default": [share_cell(_share_above(rows), NO_SCORE) for rows in every],
+        "Mean gain": [gain_cell(rows["gain"].mean(), rows["gain"].std(), NO_SCORE) for rows in every],
+        "Gain of the best": [
+            gain_cell(rows.groupby("unit")["gain"].max().mean(), reason=NO_SCORE) for rows in every
+        ],
+    }
     caption = sentences(
         "Shares and gains are of the draws that have a score; ± is their standard deviation.",
-        "The best draw is picked on the test items of each data set, so its gain overstates what tuning would give.",
+        "The best draw is picked on the test items, so its gain overstates what tuning would give.",
         note,
     )
-    return Table(f"Random settings: gain in {name}", caption, header, body)
+    return by_columns(f"Random settings: gain in {name}", caption, columns)
 
 
 def _figure(selection: Selection, metric: str, found: dict[str, pd.DataFrame], note: str) -> list[Part]:
@@ -77,7 +73,7 @@ def _figure(selection: Selection, metric: str, found: dict[str, pd.DataFrame], n
     layers = histogram(f"Gain in {name}", "draws")
     chart = charts.multiples(layers, titles, 2 if len(found) in (2, 4) else 3, ratio=0.65, gap=50)
     chart = chart.resolve_scale(x="independent", y="independent")
-    reading = "How much better than the default the random settings score. Solid bars, right of the dashed line, beat it."
+    reading = "Random settings minus the default. Those in solid bars, right of the dashed line, beat it."
     alt_text = f"Histograms of the gain over the default: {listing((' has '.join(t) for t in titles), MOST)}."
     spec = charts.spec(chart, rows=charts.kinds(bin=rows))
     return [Figure(f"Random settings against the default {name}", sentences(reading, note), alt_text, spec)]

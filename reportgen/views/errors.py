@@ -8,11 +8,16 @@ import pandas as pd
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import counted
 from reportgen.spec.views import ErrorsView
+from reportgen.views.cells import Columns, (
+    by_columns,
+    count_cell,
+    share_cell,
+)
 from reportgen.views.labels import DATA, REPLICATE, SETTING, SIZE, TASK
 from reportgen.views.panels import panels, sentences
-from reportgen.views.parts import Cell, Paragraph, Part, Table
-from reportgen.views.selection import Selection, computed
-from reportgen.views.summary import count_cell, share_cell
+from reportgen.views.parts import Cell, Paragraph, Part
+from reportgen.views.select import computed
+from reportgen.views.selection import Selection
 
 
 def errors(report: Report, view: ErrorsView) -> list[Part]:
@@ -36,23 +41,25 @@ def _table(top: int, selection: Selection) -> list[Part]:
     if not len(worst):
         return [Paragraph("No item was misclassified." if tested.any() else "All fits failed.")]
     shown = _shown(report, task.data, task.items[worst])
-    rows = [
-        [Cell(str(task.items[row]), int(task.items[row])), *map(Cell, values)]
-        + [Cell(task.classes[task.truth[row]]), Cell(task.classes[votes[row].argmax()])]
-        + [count_cell(wrong[row]), count_cell(tested[row]), share_cell(wrong[row] / tested[row])]
-        for row, values in zip(worst, shown.to_numpy(), strict=True)
-    ]
-    header = ["Item", *shown.columns, "True class", "Mostly taken for", "Wrong", "Tested", "Share wrong"]
+    columns: Columns = {
+        "Item": [Cell(str(item), int(item)) for item in task.items[worst]],
+        **{("", name): list(map(Cell, shown[name])) for name in shown},
+        "True class": [Cell(task.classes[index]) for index in task.truth[worst]],
+        "Mostly taken for": [Cell(task.classes[index]) for index in votes[worst].argmax(axis=1)],
+        "Wrong": list(map(count_cell, wrong[worst])),
+        "Tested": list(map(count_cell, tested[worst])),
+        "Share wrong": list(map(share_cell, wrong[worst] / tested[worst])),
+    }
     caption = sentences(
         f"Counted over all repeats of {counted(selection.rows.groupby(SETTING).ngroups, 'model')}.",
-        f"{np.count_nonzero(wrong):,} of {np.count_nonzero(tested):,} items were misclassified at least once.",
+        f"{np.count_nonzero(wrong):,} of {np.count_nonzero(tested):,} items were wrong at least once.",
         "An item is the position of its row or document, from 0.",
         selection.context(),
     )
-    return [Table("Items most often misclassified", caption, header, rows)]
+    return [by_columns("Items most often misclassified", caption, columns)]
 
 
-def _shown(report: Report, data: str, items: np.ndarray) -> pd.DataFrame:  # type: ignore[type-arg]
+def _shown(report: Report, data: str, items: np.ndarray) -> pd.DataFrame:
     """The columns that `publish` names."""
     stored = report.results.table("shown")
     if stored.empty:

@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen.analysis.metrics import FAILED, METRICS
 from reportgen.results.records import DEFAULTS
 from reportgen.views import charts
-from reportgen.views.grid import EQUAL
+from reportgen.views.marks import EQUAL
 from reportgen.views.selection import Selection
 
 UNIT = ["data", "task", "size"]  # what has a default score of its own

@@ -1,21 +1,23 @@
 """Cells laid out in a table by their labels."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from reportgen.analysis.metrics import METRICS
+from reportgen.analysis.words import listing
 from reportgen.spec.source import WHOLE
 from reportgen.views import labels
-from reportgen.views.labels import DATA, SETTING, TASK
+from reportgen.views.cells import dash
+from reportgen.views.panels import sentences
 from reportgen.views.parts import Cell, Table
 from reportgen.views.selection import Selection
-from reportgen.views.summary import NOT_RUN
 
 METRIC = "Metric"
-EQUAL = 1e-12  # Means that differ by less differ only in the order of their sums.
+FIGURE = "Figure"  # the label column that tells apart several figures of one score
+WIDEST = 12  # columns; what would need more is parted into several tables
 
 
 @dataclass(frozen=True)
@@ -23,21 +25,49 @@ class Grid:
     rows: Sequence[str]
     columns: Sequence[str]  # The last one heads the columns, and the others their groups.
 
+    @property
+    def axes(self) -> list[str]:
+        return [*self.rows, *self.columns]
+
     def table(self, cells: pd.DataFrame, title: str, caption: str) -> Table:
         """`cells` has the label columns, and a `Cell` in `cell`."""
         rows = [axis for axis in self.rows if (cells[axis] != "").any()]
         down, across = _keys(cells, rows), _keys(cells, self.columns)
         keys = zip(*(cells[axis] for axis in (*rows, *self.columns)), strict=True)
-        found = dict(zip(keys, cells["cell"], strict=True))
+        found, missing = dict(zip(keys, cells["cell"], strict=True)), dash("not run")
         body = [
-            [*map(_heading, rows, row), *(found.get((*row, *column), NOT_RUN) for column in across)]
-            for row in down
+            [*map(_heading, rows, row), *(found.get(row + top, missing) for top in across)] for row in down
         ]
         *outer, inner = self.columns
-        header = [labels.title({inner: column[-1]}) or "None" for column in across]
-        groups = [labels.title(dict(zip(outer, column, strict=False))) for column in across]
+        header = [labels.title({inner: top[-1]}) or "None" for top in across]
+        groups = [labels.title(dict(zip(outer, top, strict=False))) for top in across]
         spans = [""] * len(rows) + groups if any(groups) else None
         return Table(title, caption, [*rows, *header], body, spans, len(rows))
+
+    def of_metrics(
+        self, selection: Selection, cells: pd.DataFrame, metrics: list[str], caption: str
+    ) -> Table:
+        """Metrics head groups of columns, unless there is one, which the title names."""
+        inner = [axis for axis in (*self.columns, FIGURE) if axis in cells and (cells[axis] != "").any()]
+        grid = Grid(self.rows, inner if inner and len(metrics) == 1 else [METRIC, *inner])
+        names = {metric: selection.metric_label(metric) for metric in metrics}
+        caption = sentences(selection.context(), caption)
+        return grid.table(with_metrics(cells, names), metrics_title(names), caption)
+
+
+def metrics_title(names: Mapping[str, str]) -> str:
+    return labels.capital(listing(names.values(), len(METRICS)))
+
+
+def with_metrics(rows: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
+    capitals = {metric: labels.capital(name) for metric, name in names.items()}
+    return rows.assign(**{METRIC: labels.column(rows["metric"], capitals)})
+
+
+def with_figures(means: pd.DataFrame, figures: Mapping[str, Sequence[Cell]]) -> pd.DataFrame:
+    """A row for each mean and each of its figures."""
+    parts = pd.concat([means.assign(**{FIGURE: name, "cell": cells}) for name, cells in figures.items()])
+    return parts.astype({FIGURE: pd.CategoricalDtype(list(figures), ordered=True)})
 
 
 def _keys(cells: pd.DataFrame, axes: Sequence[str]) -> list[tuple[str, ...]]:
@@ -47,21 +77,7 @@ def _keys(cells: pd.DataFrame, axes: Sequence[str]) -> list[tuple[str, ...]]:
 
 def _heading(axis: str, text: str) -> Cell:
     """Numbers get a value, so that they sort as numbers."""
-    if axis in (DATA, TASK, *SETTING) or axis not in labels.HEADINGS.values():
+    if axis not in labels.NUMBERED:
         return Cell(text)
-    value = pd.to_numeric(text.replace(",", ""), errors="coerce")
-    return Cell(text, float(WHOLE) if text == "all" else None if np.isnan(value) else float(value))
-
-
-def with_metric_labels(selection: Selection, cells: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
-    names = {metric: labels.capital(selection.metric_label(metric)) for metric in metrics}
-    return cells.assign(**{METRIC: labels.column(cells["metric"], names)})
-
-
-def best_marks(cells: pd.DataFrame, within: Sequence[str]) -> pd.Series:
-    """Mark the best mean among the cells that share a metric and `within`, if there is any contest."""
-    higher = cells["metric"].map(lambda name: METRICS[name].higher_is_better).astype(bool)
-    merit = cells["mean"].where(higher, -cells["mean"])
-    groups = merit.groupby([cells[axis] for axis in ("metric", *within)])
-    is_best = (merit >= groups.transform("max") - EQUAL) & (groups.transform("count") > 1)
-    return pd.Series(np.where(is_best, "best", None), cells.index, dtype=object)
+    value = float(WHOLE if text == "all" else pd.to_numeric(text.replace(",", ""), errors="coerce"))
+    return Cell(text, None if math.isnan(value) else value)

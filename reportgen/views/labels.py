@@ -52,6 +52,11 @@ def plurals(axes: Iterable[str]) -> str:
     )
 
 
+def spoken(axis: str) -> str:
+    """An axis within a sentence. A model's parameter keeps its name."""
+    return HEADINGS[axis].lower() if axis in HEADINGS else axis
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -1,14 +1,17 @@
 """A model's parameters: their defaults, their swept values, and those values on an axis."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
 from reportgen.analysis.report import Report
 from reportgen.files import canonical
+from reportgen.results.records import DEFAULTS
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.models import Step
 from reportgen.views import charts, labels
@@ -31,8 +34,8 @@ def swept_rows(report: Report, parameter: str) -> pd.DataFrame:
     return index[index.set_index(["model", "params"]).index.isin(settings)]
 
 
-def defaults(report: Report, features: str, model: str, parameter: str) -> list[Any]:
-    """The value that the parameter has outside the sweep: one, or none if that is not known."""
+def defaults(report: Report, features: str, model: str, parameter: str) -> dict[str, Any]:
+    """The value that the parameter has outside the sweep, by its `params`; nothing if it is unknown."""
     experiment = report.experiment
     steps = experiment.models_for()[model].steps
     owner, _, name = parameter.rpartition(".")
@@ -40,7 +43,7 @@ def defaults(report: Report, features: str, model: str, parameter: str) -> list[
     steps = [step for step in every if f".{step.name}".endswith(f".{owner}")] if owner else steps[-1:]
     arguments = [report.results.manifest.defaults.get(step.name, {}) | step.args for step in steps]
     values = {canonical(each[name]): each[name] for each in arguments if name in each}
-    return list(values.values()) if len(values) == 1 else []
+    return {DEFAULTS: values.popitem()[1]} if len(values) == 1 else {}
 
 
 def _feature_steps(experiment: Experiment, name: str) -> Iterator[Step]:
@@ -51,21 +54,22 @@ def _feature_steps(experiment: Experiment, name: str) -> Iterator[Step]:
 
 def positions(rows: pd.DataFrame, values: Mapping[str, Any], column: str) -> pd.DataFrame:
     """Add a label column for the value that each `params` stands for, and `x`: the value, or its place."""
-    numbers = {key: value for key, value in values.items() if type(value) in (int, float)}
+    numbers = {
+        key: value for key, value in values.items() if type(value) in (int, float) and math.isfinite(value)
+    }
     ordered = dict(sorted(numbers.items(), key=lambda pair: pair[1])) | dict(values)
     texts = labels.column(rows["params"], {key: value_text(value) for key, value in ordered.items()})
-    x = rows["params"].map(numbers).astype(float) if len(numbers) == len(values) else -1 - texts.codes
-    return rows.assign(**{column: texts, "x": x if len(numbers) == len(values) else texts.codes.astype(int)})
+    x = rows["params"].map(numbers).astype(float) if len(numbers) == len(values) else texts.codes.astype(int)
+    return rows.assign(**{column: texts, "x": x})
 
 
-def x_axis(rows: pd.DataFrame, column: str, log: bool | None = None) -> alt.X:
+def x_axis(x: pd.Series, texts: pd.Series, title: str, log: bool | None = None) -> alt.X:
     """Values that are not all numbers stand at equal distances."""
-    texts = rows.drop_duplicates("x").sort_values("x")[column].astype(str)
-    if column in labels.HEADINGS.values() or pd.to_numeric(texts, errors="coerce").notna().all():
-        return charts.number_axis(rows["x"], column, log)
-    lookup = dict(zip(rows["x"].astype(int), rows[column].astype(str), strict=True))
-    names = [lookup.get(place, "") for place in range(max(lookup) + 1)]
-    slanted = sum(map(len, names)) > 40
-    axis = charts.label_axis(names, values=sorted(lookup), ticks=True, grid=False, labelFlush=False)
-    axis["labelAngle"], axis["labelOverlap"] = -35 if slanted else 0, False
-    return alt.X("x:Q", title=column, axis=axis, scale=alt.Scale(domain=[-0.5, len(names) - 0.5], nice=False))
+    if title in labels.NUMBERED or np.allclose(pd.to_numeric(texts.astype(str), errors="coerce"), x):
+        return charts.number_axis(x, title, log)
+    known = dict(zip(x.astype(int), texts, strict=True))
+    names = [known.get(place, "") for place in range(max(known) + 1)]
+    angle = -35 if len(names) * max(map(len, names)) > 44 else 0
+    axis = charts.label_axis(names, values=sorted(known), ticks=True, grid=False, labelAngle=angle)
+    axis["labelFlush"] = axis["labelOverlap"] = False
+    return alt.X("x:Q", title=title, axis=axis, scale=alt.Scale(domain=[-0.5, len(names) - 0.5], nice=False))

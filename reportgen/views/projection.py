@@ -11,15 +11,20 @@ from reportgen.analysis.words import counted
 from reportgen.results.records import Task
 from reportgen.spec.views import ProjectionView
 from reportgen.views import charts, labels
+from reportgen.views.cells import (
+    count_cell,
+    dash,
+    share_cell,
+)
 from reportgen.views.labels import DATA, FEATURES, REPLICATE, TASK
 from reportgen.views.panels import MOST, left_out, sentences
 from reportgen.views.parts import Cell, Figure, Part, Table
-from reportgen.views.selection import computed
+from reportgen.views.select import computed
 from reportgen.views.series import Style, channels
-from reportgen.views.summary import count_cell, share_cell
 
 ENOUGH = 0.95  # of the variance
 MOST_POINTS = 4000  # in a figure
+TAGGED = ("Negatives", "Items with the tag")
 KEYS = ["data", "task", "features"]
 
 
@@ -27,8 +32,9 @@ KEYS = ["data", "task", "features"]
 class Plot:
     names: dict[str, str]  # its labels, by axis
     task: Task
+    classes: tuple[str, ...]  # as the legend has them; plots with the same share a figure
     points: pd.DataFrame  # item, x and y
-    shares: np.ndarray  # type: ignore[type-arg]  # of the variance, by component
+    shares: np.ndarray  # of the variance, by component
 
     @property
     def needed(self) -> int | None:
@@ -44,16 +50,17 @@ def projection(report: Report, view: ProjectionView) -> list[Part]:
     axes = selection.varying([DATA, REPLICATE, TASK, FEATURES])
     rows = selection.rows.sort_values([DATA, REPLICATE, TASK, FEATURES])
     by_points, by_variance = points.groupby(KEYS), variance.sort_values("component").groupby(KEYS)
-    plots, legends = [], {}
+    plots = []
     for row in rows.head(MOST).to_dict("records"):
         key = tuple(row[name] for name in KEYS)
         task, shares = report.results.tasks[key[0], key[1]], by_variance.get_group(key)["share"].to_numpy()
-        plots.append(Plot({axis: row[axis] for axis in axes}, task, by_points.get_group(key), shares))
-        is_tag = report.experiment.sources[report.results.data[task.data].source].tasks and TASK in axes
-        legends.setdefault(
-            ("Other items", "Items of the task's class") if is_tag else task.classes, []
-        ).append(plots[-1])
-    figures = [_figure(members, classes, selection.context()) for classes, members in legends.items()]
+        is_tag = TASK in axes and row[TASK] != ""
+        names = {axis: row[axis] for axis in axes}
+        plots.append(Plot(names, task, TAGGED if is_tag else task.classes, by_points.get_group(key), shares))
+    figures = [
+        _figure([plot for plot in plots if plot.classes == classes], classes, selection.context())
+        for classes in dict.fromkeys(plot.classes for plot in plots)
+    ]
     return [*figures, _table(plots), *left_out(len(rows))] if plots else []
 
 
@@ -89,7 +96,7 @@ def _figure(plots: list[Plot], classes: tuple[str, ...], context: str) -> Figure
         chart = chart.resolve_scale(x="independent", y="independent")
     thinned = any(len(plot.points) > most for plot in plots)
     caption = sentences(
-        "Each mark is an item. The components are fitted on all items for this picture, and no score uses them.",
+        "Each mark is an item. The components are fitted for this picture alone, and no score uses them.",
         f"A panel shows at most {most:,} items, sampled from the largest classes." * thinned,
         context,
     )
@@ -101,7 +108,7 @@ def _table(plots: list[Plot]) -> Table:
     rows = [
         [*map(Cell, plot.names.values()), count_cell(len(plot.points))]
         + [share_cell(share, "there is no such component") for share in [*plot.shares, np.nan, np.nan][:2]]
-        + [count_cell(plot.needed) if plot.needed else Cell("–", reason="not reached")]
+        + [count_cell(plot.needed) if plot.needed else dash("not reached")]
         for plot in plots
     ]
     header = [*plots[0].names, "Items", "Component 1", "Component 2", f"Components for {ENOUGH:.0%}"]

@@ -13,11 +13,11 @@ from reportgen.analysis.report import Report
 from reportgen.analysis.words import number
 from reportgen.spec.experiment import BASELINE
 from reportgen.views import charts
+from reportgen.views.cells import BLANK, by_columns, legend, p_cell, score_cell
 from reportgen.views.labels import capital
 from reportgen.views.panels import panels, sentences
 from reportgen.views.parts import Cell, Figure, Panel, Part, Section, Table
 from reportgen.views.series import model_colour
-from reportgen.views.summary import legend, score_cell
 
 MOST_CHARTS = 4  # Further rankings than these get a table only.
 ON_A_CARD = 8  # standings in the chart on the home page
@@ -62,12 +62,6 @@ def _parts(report: Report, ranking: Ranking, chart: bool = True) -> list[Part]:
     return [_table(ranking), *figures]
 
 
-def p_cell(p: float) -> Cell:
-    return (
-        Cell("–", reason="not tested") if math.isnan(p) else Cell("< 0.001" if p < 0.001 else f"{p:.3f}", p)
-    )
-
-
 def _table(ranking: Ranking) -> Table:
     standings, best = ranking.standings, ranking.best
     columns = {
@@ -80,8 +74,7 @@ def _table(ranking: Ranking) -> Table:
         columns["Interval"] = list(map(_interval, standings))
     if any(not math.isnan(s.mean_rank) for s in standings):
         columns["Mean rank"] = [
-            Cell("") if math.isnan(s.mean_rank) else Cell(f"{s.mean_rank:.2f}", s.mean_rank)
-            for s in standings
+            BLANK if math.isnan(s.mean_rank) else Cell(f"{s.mean_rank:.2f}", s.mean_rank) for s in standings
         ]
     if best and ranking.decisive:
         against = {
@@ -89,7 +82,7 @@ def _table(ranking: Ranking) -> Table:
             for pair in ranking.pairs
             if best.name in (pair.a, pair.b)
         }
-        columns["p against the best"] = [against.get(s.name, Cell("")) for s in standings]
+        columns["p against the best"] = [against.get(s.name, BLANK) for s in standings]
     caption = sentences(
         f"± is the {ranking.spread}." if any(not math.isnan(s.spread) for s in standings) else "",
         f"The interval is a {ranking.interval}." if has_interval else "",
@@ -97,13 +90,12 @@ def _table(ranking: Ranking) -> Table:
         ranking.method,
         ranking.gaps,
     )
-    rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    return Table(_heading(ranking), caption, list(columns), rows, row_headers=2)
+    return by_columns(_heading(ranking), caption, columns, row_headers=2)
 
 
 def _interval(standing: Standing) -> Cell:
     if math.isnan(standing.low):
-        return Cell("")
+        return BLANK
     return Cell(f"{number(standing.low)} to {number(standing.high)}")
 
 

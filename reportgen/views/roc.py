@@ -17,7 +17,8 @@ from reportgen.views import charts, labels
 from reportgen.views.labels import SETTING
 from reportgen.views.panels import sentences
 from reportgen.views.parts import Figure, Paragraph, Part
-from reportgen.views.selection import Selection, computed
+from reportgen.views.select import computed
+from reportgen.views.selection import Selection
 from reportgen.views.series import Style, channels, styled
 from reportgen.views.summary import summarise
 
@@ -40,7 +41,7 @@ def _parts(view: RocView, lines: list[str], everything: Selection) -> list[Part]
     selection, report = everything.leaders(lines, MOST_LINES), everything.report
     numbers, styles = styled(selection, selection.rows, lines)
     scores = selection.labelled(report.score(selection.rows, ["roc_auc"]))
-    areas = summarise(selection, scores.assign(series=styled(selection, scores, lines)[0]), ["series"]).cells
+    areas = summarise(selection, scores.assign(series=styled(selection, scores, lines)[0]), ["series"]).means
     missing = [f"{styles[a.series].label} ({a.reason})" for a in areas[areas["mean"].isna()].itertuples()]
     areas = areas.dropna(subset="mean")
     if areas.empty:
@@ -100,7 +101,7 @@ def _curves(block: Block) -> Iterator[tuple[Floats, Floats]]:
                 yield from (fold_curves(is_positive, row) for row in scores[:, :, index])
 
 
-def fold_curves(is_positive: np.ndarray, scores: Floats) -> tuple[Floats, Floats]:  # type: ignore[type-arg]
+def fold_curves(is_positive: np.ndarray, scores: Floats) -> tuple[Floats, Floats]:
     """True positive rates at `FALSE_POSITIVE_RATES`, and precisions at `RECALLS`."""
     order = np.argsort(-scores, kind="stable")
     last = np.flatnonzero(np.append(scores[order][1:] != scores[order][:-1], True))  # of each run of ties

@@ -69,7 +69,7 @@ def _title(view: views.View) -> str:
     title, axis = KINDS[type(view)].title, _along(view)
     if axis is None:
         return title
-    return f"{title} by {labels.HEADINGS[axis].lower() if axis in labels.HEADINGS else axis}"
+    return f"{title} by {labels.spoken(axis)}"
 
 
 def _page(chosen: list[views.View], index: int) -> Page:

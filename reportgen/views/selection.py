@@ -1,6 +1,6 @@
-"""`where`, `best`, `average` and panels, which work alike in every view."""
+"""The results that a view shows. `average` and panels work on it alike in every view."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,15 +10,13 @@ from reportgen.analysis.grid import summarised
 from reportgen.analysis.metrics import METRICS
 from reportgen.analysis.ranking import Ranking
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import listing
 from reportgen.results.records import AXES, DEFAULTS
 from reportgen.spec.experiment import BASELINE
-from reportgen.spec.view_axes import admits_place, place
 from reportgen.spec.views import View
 from reportgen.views import labels
-from reportgen.views.labels import DATA, FEATURES, MODEL, REPLICATE, SETTING, SIZE
+from reportgen.views.labels import DATA, REPLICATE, SIZE
 from reportgen.views.panels import panels, sentences
-from reportgen.views.parts import Panel, Part
+from reportgen.views.parts import Part
 
 _ORDER = list(labels.HEADINGS.values())
 
@@ -32,11 +30,12 @@ class Selection:
     rows: pd.DataFrame  # one for each setting, size and repeat, with label columns; indexed as stored
     named: Sequence[str]  # the axes that the view lays out itself
     reported: bool = False
+    picked: str = ""  # what `best` chose among
 
     def narrowed(self, rows: pd.DataFrame) -> Self:
         return replace(self, rows=rows)
 
-    def varying(self, axes: Sequence[str]) -> list[str]:
+    def varying(self, axes: Iterable[str]) -> list[str]:
         return [axis for axis in axes if axis in self.rows and self.rows[axis].nunique() > 1]
 
     @property
@@ -118,106 +117,9 @@ class Selection:
             narrowed.discard(SIZE)
         fixed = [axis for axis in self.axes if axis in narrowed and not self.varying([axis])]
         subject = labels.phrase({axis: self.rows[axis].iloc[0] for axis in fixed})
-        best = listing(labels.NOUNS[axis] for axis in labels.headings(self.view.best))
         metric = METRICS[self.report.metric].label
         return sentences(
             "Figures as reported elsewhere." * self.reported,
             f"For {subject}." * bool(subject),
-            f"Only the best {best} is shown, picked by {metric} on these same test items." * bool(best),
+            f"The best {self.picked} was picked by {metric}, on the same test items." * bool(self.picked),
         )
-
-
-def computed(
-    report: Report, view: View, *sides: Sequence[str], rows: pd.DataFrame | None = None
-) -> Selection:
-    """`sides` are the groups of axes that the view lays out, such as its rows and its columns.
-
-    Without `rows`, it selects from each model's defaults or `tune`.
-    """
-    if rows is None:
-        rows = report.results.index[report.results.index["params"] == DEFAULTS]
-    selection = _selected(Selection(report, view, rows, [axis for side in sides for axis in side]))
-    if "model" in rows and (MODEL not in selection.named or view.best):
-        selection = selection.without_baseline()
-    elif MODEL in selection.named and not any({*SETTING} <= {*side} for side in sides):
-        selection = _baseline_for_each_feature_set(selection)
-    return _best(selection)
-
-
-def reported(report: Report, view: View, *sides: Sequence[str]) -> Selection:
-    rows = report.reported[AXES].drop_duplicates()
-    return _best(_selected(Selection(report, view, rows, [a for side in sides for a in side], reported=True)))
-
-
-def _selected(selection: Selection) -> Selection:
-    report, view, rows = selection.report, selection.view, selection.rows
-    places = labels.place_columns(report, view, _places(selection), [*selection.named, *selection.averaged])
-    rows = rows.join(places.set_index(["data", "task"]), on=["data", "task"], how="inner").sort_index()
-    if "size" in rows:
-        rows = _sizes(rows, view.where.get("size"))
-    if "model" in view.where:
-        rows = rows[rows["model"].isin(view.where["model"])]
-    if "features" in view.where:
-        rows = rows[rows["features"].isin(view.where["features"]) | (rows.get("model") == BASELINE)]
-    return selection.narrowed(labels.setting_columns(report, view, rows, selection.reported))
-
-
-def _places(selection: Selection) -> pd.DataFrame:
-    """The tasks that `where` admits, in the order of the file."""
-    report = selection.report
-    if selection.reported:
-        pairs = selection.rows[["data", "task"]].drop_duplicates().itertuples(index=False)
-        found = [(data, task, {"data": data, "task": task, "reported": True}) for data, task in pairs]
-    else:
-        known = report.results.data
-        found = [
-            (data, task, place(report.experiment, known[data], task)) for data, task in report.results.tasks
-        ]
-    admitted = [(data, task, at) for data, task, at in found if admits_place(selection.view, at, data, task)]
-    return pd.DataFrame(admitted, columns=["data", "task", "place"])
-
-
-def _sizes(rows: pd.DataFrame, wanted: Sequence[str] | None) -> pd.DataFrame:
-    names = {size: labels.size_label(size) for size in sorted(rows["size"].unique())}
-    rows = rows.assign(**{SIZE: labels.column(rows["size"], names)})
-    if wanted is None:
-        return rows
-    keep = rows[SIZE].isin([labels.size_label(int(text)) if text.isdecimal() else text for text in wanted])
-    text = rows[SIZE].astype(object)
-    for word, end in (("smallest", "min"), ("largest", "max")):
-        if word in wanted:
-            at_end = rows["size"] == rows.groupby(["data", "task"])["size"].transform(end)
-            keep |= at_end
-            # Tasks end at different counts, and only the word lets them share a table.
-            text = text.mask(at_end & (rows["size"][at_end].nunique() > 1), word)
-    return rows.assign(**{SIZE: pd.Categorical(text, ["smallest", *names.values(), "largest"], True)})[keep]
-
-
-def _baseline_for_each_feature_set(selection: Selection) -> Selection:
-    """The baseline has no features, so it would make a row or a panel of its own."""
-    rows = selection.rows
-    is_baseline = rows["model"] == BASELINE
-    if FEATURES in selection.averaged or is_baseline.all():
-        return selection
-    sets = rows.loc[~is_baseline, ["data", FEATURES]].drop_duplicates().set_index("data")
-    copies = rows[is_baseline].drop(columns=FEATURES).join(sets, on="data", how="inner")
-    return selection.narrowed(pd.concat([rows[~is_baseline], copies]))
-
-
-def _best(selection: Selection) -> Selection:
-    view = selection.view
-    if not view.best or selection.rows.empty:
-        return selection
-    axes = labels.headings(dict.fromkeys(view.best))
-    # One winner holds along a curve, and at both ends of a gap.
-    along = [labels.HEADINGS.get(getattr(view, key, "")) for key in ("x", "gap")]
-    return selection.best(axes, [a for a in selection.axes if a not in (*axes, *selection.averaged, *along)])
-
-
-def both(
-    report: Report, view: View, sides: Sequence[Sequence[str]], draw: Callable[[Selection], list[Part]]
-) -> list[Part]:
-    """The panels of the computed figures, then those of the reported ones."""
-    ours = computed(report, view, *sides).panels(draw) if report.experiment.data else []
-    theirs = reported(report, view, *sides).panels(draw) if len(report.reported) else []
-    return [*ours, Panel("As reported", theirs)] if ours and theirs else ours or theirs

@@ -2,20 +2,24 @@
 
 import json
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 
 from reportgen.analysis.report import Report
 from reportgen.results.records import DEFAULTS
 from reportgen.spec.views import TuningView
 from reportgen.views import labels
+from reportgen.views.cells import (
+    count_cell,
+    shaded,
+    share_cell,
+)
 from reportgen.views.draws import draws
 from reportgen.views.labels import SETTING
 from reportgen.views.panels import sentences
 from reportgen.views.parameters import value_text
 from reportgen.views.parts import Cell, Part, Table
-from reportgen.views.selection import Selection, computed
-from reportgen.views.summary import count_cell, share_cell
+from reportgen.views.select import computed
+from reportgen.views.selection import Selection
 from reportgen.views.sweeps import sweeps
 
 
@@ -54,7 +58,7 @@ def _chosen(selection: Selection) -> list[Part]:
             counts = Counter(value_text(params[name]) for params in folds)
             for text in dict.fromkeys(map(value_text, grid)) if folds else ():
                 share = counts[text] / len(folds)
-                cells = [count_cell(counts[text]), replace(share_cell(share), shade=share)]
+                cells = [count_cell(counts[text]), shaded(share_cell(share), share)]
                 rows.append([Cell(setting), Cell(name), Cell(text), *cells])
     caption = sentences(
         "How often each value won the cross-validation inside a training set, over all folds and repeats.",

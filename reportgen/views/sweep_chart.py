@@ -1,0 +1,99 @@
+"""The sweeps of one model, with the default marked and the distribution of the gain."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from reportgen.analysis.report import Report
+from reportgen.analysis.words import counted, listing
+from reportgen.results.records import DEFAULTS
+from reportgen.views import charts, labels
+from reportgen.views.gains import bin_width, bins, histogram
+from reportgen.views.panels import sentences
+from reportgen.views.parameters import x_axis
+from reportgen.views.parts import Figure, Part
+from reportgen.views.series import model_colour
+
+VALUE = "Value"
+MOST_LINES = 30  # data sets in a plot
+FEW_UNITS = 3  # The gains of so few data sets make no histogram.
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    model: str
+    parameter: str
+    scores: pd.DataFrame  # as `gains` gives them, for the swept values and the default
+    points: pd.DataFrame  # those that have a place on the axis, with `x` and `VALUE`
+
+    @property
+    def units(self) -> int:
+        return int(self.scores["unit"].nunique())
+
+    @property
+    def default(self) -> pd.DataFrame:
+        """One point, or none if the default value is not known."""
+        return self.points[self.points["params"] == DEFAULTS].head(1)
+
+    @property
+    def default_text(self) -> str:
+        return "".join(self.default[VALUE])
+
+    @cached_property
+    def winners(self) -> pd.DataFrame:
+        """The best row of each data set whose default has a score. Its gain is S."""
+        return self.scores.dropna(subset="gain").sort_values("gain").groupby("unit").tail(1)
+
+
+def sweep_figure(report: Report, metric: str, own: list[Sweep]) -> list[Part]:
+    own = [sweep for sweep in own if sweep.points["value"].notna().any()]
+    if not own:
+        return []
+    colour, units = model_colour(report, own[0].model), max(sweep.units for sweep in own)
+    scale = charts.score_scale(pd.concat([sweep.points["value"] for sweep in own]))
+    y = alt.Y("value:Q", title=labels.capital(metric), scale=scale, axis=alt.Axis(tickCount=4))
+    every = pd.concat([sweep.winners["gain"] for sweep in own])
+    width, has_histogram = bin_width(every, 10), units > FEW_UNITS and not every.empty
+    plots, tables = [], {}
+    for number, sweep in enumerate(own):
+        data = alt.NamedData(f"rows{number}")
+        tables[data.name] = _rows(sweep, colour, width)
+        plots.append(alt.layer(*_layers(sweep, y, colour), data=data).properties(width=280, height=160))
+        if has_histogram:
+            layers = histogram("Gain S", "data sets", [-width, max(5 * width, every.max() + width)])
+            plots.append(alt.layer(*layers, data=data).properties(width=240, height=160))
+    lines = f"Thin lines are data sets, up to {MOST_LINES}, and the thick line is the mean of all {units}."
+    caption = sentences(
+        "The dashed line marks the default, at which the other parameters stay.",
+        lines * (units > 1),
+        "Beside each sweep is the distribution of S; the pale bar is no gain." * has_histogram,
+    )
+    title = f"{labels.capital(metric)} by {listing(sweep.parameter for sweep in own)}"
+    spec = charts.spec(alt.concat(*plots, columns=2, spacing=28), **tables)
+    return [Figure(title, caption, f"{title}, on {counted(units, 'data set')}.", spec)]
+
+
+def _rows(sweep: Sweep, colour: str, width: float) -> pd.DataFrame:
+    points = sweep.points.drop_duplicates(["unit", "x"]).rename(columns={VALUE: "at"})
+    return charts.kinds(
+        mean=points.groupby(["x", "at"])["value"].mean(skipna=False).reset_index(),
+        run=points.loc[points["unit"] < (MOST_LINES if sweep.units > 1 else 0), ["unit", "x", "value"]],
+        default=sweep.default[["x"]],
+        bin=bins(sweep.winners["gain"], width).assign(colour=colour),
+    )
+
+
+def _layers(sweep: Sweep, y: alt.Y, colour: str) -> list[Any]:
+    x = x_axis(sweep.points["x"], sweep.points[VALUE], sweep.parameter)
+    means, runs = (charts.layer(kind).encode(x=x, y=y) for kind in ("mean", "run"))
+    default, tips = charts.layer("default").encode(x=x), charts.tooltips(Value="at:N", Mean="value:Q")
+    return [
+        default.mark_rule(strokeDash=[4, 3], strokeWidth=1.2),
+        default.mark_text(y=-7, fontSize=11, text="default"),
+        runs.mark_line(color=colour, strokeWidth=0.7, opacity=0.5).encode(detail="unit:N"),
+        means.mark_line(color=colour, strokeWidth=2.2),
+        means.mark_circle(color=colour, opacity=1, size=44).encode(tooltip=tips),
+    ]
