@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,11 @@ FORMULA = re.compile(r"(?![-+]((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?\Z)(\s*[-+=@]|[
 def export(report: Report, table: str) -> Iterator[pd.DataFrame]:
     """The first piece is there even if it is empty, for its header."""
     pieces, columns = TABLES[table]
-    empty = True
-    for piece in pieces(report):
-        empty = False
-        yield piece.assign(size=piece["size"].astype("Int64").replace(WHOLE, pd.NA))[columns]
-    if empty:
-        yield pd.DataFrame(columns=columns)
+    batches = _batched(pieces(report), len)
+    for batch in chain([next(batches, [pd.DataFrame(columns=columns)])], batches):
+        piece = pd.concat(batch, ignore_index=True)[columns]
+        types = dict.fromkeys(piece.select_dtypes("category"), "str") | {"size": "Int64"}
+        yield piece.astype(types).replace({"size": {WHOLE: pd.NA}})
 
 
 def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
@@ -68,26 +68,17 @@ def _splits(report: Report) -> Iterator[pd.DataFrame]:
 
 
 def _predictions(report: Report) -> Iterator[pd.DataFrame]:
-    for block in report.results.blocks():
-        for settings in _batched(range(len(block.settings)), lambda _, block=block: len(block.rows)):
-            yield _block_rows(block, settings)
+    frames = _frames(map(_predicted, report.results.blocks()), ["fold", "item", "truth", "predicted"])
+    return (frame.rename(columns={"value": "score"}) for frame in frames)
 
 
-def _block_rows(block: Block, settings: list[int]) -> pd.DataFrame:
+def _predicted(block: Block) -> Scored:
     """A failed fit has its rows, with nothing predicted."""
-    task, count = block.task, len(settings)
-    rows = pd.DataFrame([block.settings[i] for i in settings]).take(np.arange(count).repeat(len(block.rows)))
-    labels = np.array([*task.classes, None], dtype=object)
-    return rows.reset_index(drop=True).assign(
-        data=task.data,
-        task=task.name,
-        size=block.size,
-        repeat=block.repeat,
-        fold=np.tile(block.fold, count),
-        item=np.tile(task.items[block.rows], count),
-        truth=np.tile(labels[block.truth], count),
-        predicted=labels[block.predicted[settings].ravel()],
-        score=np.nan if block.score is None else block.score[settings].ravel(),
+    labels = np.array([*block.task.classes, None], dtype=object)
+    score = np.broadcast_to(np.nan if block.score is None else block.score, block.predicted.shape)
+    columns = {"fold": block.fold, "item": block.task.items[block.rows], "value": score}
+    return scoring.scored(
+        block, columns | {"truth": labels[block.truth], "predicted": labels[block.predicted]}
     )
 
 
@@ -95,7 +86,7 @@ def _scores(report: Report) -> Iterator[pd.DataFrame]:
     scores = (
         one for block in report.results.blocks() for one in _scored(report, block, Predictions.of(block))
     )
-    yield from _frames(scores, ["class"])
+    yield from _frames(scores, ["metric", "class"])
     if len(report.reported):
         yield report.reported
 
@@ -103,7 +94,7 @@ def _scores(report: Report) -> Iterator[pd.DataFrame]:
 def _fold_scores(report: Report) -> Iterator[pd.DataFrame]:
     folds = ((block, fold) for block in report.results.blocks() for fold in Predictions.of(block).folds())
     scores = (one for block, fold in folds for one in _scored(report, block, fold, fold=fold.fold[0]))
-    return _frames(scores, ["fold", "class"])
+    return _frames(scores, ["fold", "metric", "class"])
 
 
 def _scored(report: Report, block: Block, predictions: Predictions, **columns: Any) -> Iterator[Scored]:
@@ -112,8 +103,11 @@ def _scored(report: Report, block: Block, predictions: Predictions, **columns: A
     yield from scoring.by_class(block, predictions, metrics, **columns)
 
 
-def _frames(scores: Iterable[Scored], extra: list[str]) -> Iterator[pd.DataFrame]:
-    return (scoring.frame(batch, extra) for batch in _batched(scores, lambda one: one.columns["value"].size))
+def _frames(scores: Iterable[Scored], names: list[str]) -> Iterator[pd.DataFrame]:
+    return (
+        scoring.frame(batch, [*names, "value"])
+        for batch in _batched(scores, lambda one: one.columns["value"].size)
+    )
 
 
 def _comparisons(report: Report) -> Iterator[pd.DataFrame]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from reportgen.analysis.report import Report
 
 FEW = 100  # With fewer test items, even a gap of ten points in accuracy usually goes unnoticed.
+FEW_SETS = 5
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,8 @@ def _verdict(ranking: Ranking, parts: list[Ranking], scarce: str) -> str:
     if baseline and baseline.place == 1:
         return f", which is no better than the baseline ({number(baseline.mean)})"
     if baseline in ranking.tied:
+        if len(others) > 1 and (pair := ranking.pair(top, baseline)) and pair.p <= ALPHA:
+            return ", but there is too little data to tell so many models apart"  # Alone, it would pass.
         return f", but can't be told apart from the baseline ({number(baseline.mean)})"
     if behind and ranking.decisive:
         return _against(ranking, behind)
@@ -176,6 +179,8 @@ def _caution(ranking: Ranking, scarce: str) -> Iterator[str]:
         yield ranking.method
     elif ranking.tied and scarce:
         yield f"With {scarce}, there is too little data to show any but large differences."
+    elif ranking.tied and ranking.test == "corrected_t" and (sets := ranking.pairs[0].samples) < FEW_SETS:
+        yield f"With {sets} test sets, only large differences show; more folds or repeats would help."
     elif ranking.tied:
         yield "A difference that the test does not find may still exist."
 

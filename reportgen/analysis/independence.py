@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen.files import canonical
 from reportgen.results.records import Data
 
-OVERLAP = 0.2  # Sketches of unrelated data sets have a cosine of 0, with a deviation of 0.03.
+OVERLAP = 0.15  # The cosine of sketches that share a quarter of their rows. Unrelated ones have 0 ± 0.03.
 
 
 def families(data: Iterable[Data], evidence: pd.DataFrame) -> dict[str, str]:

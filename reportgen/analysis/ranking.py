@@ -42,6 +42,10 @@ class Pair:
     ties: int
     losses: int
 
+    @property
+    def samples(self) -> int:
+        return self.wins + self.ties + self.losses
+
 
 @dataclass(frozen=True)
 class Ranking:

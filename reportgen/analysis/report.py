@@ -74,7 +74,7 @@ class Report:
     def class_scores(self, rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
         blocks = self.blocks(rows)
         scores = (one for block in blocks for one in scoring.by_class(block, Predictions.of(block), metrics))
-        return scoring.frame(scores, ["class", "items"])
+        return scoring.frame(scores, ["class", "items", *scoring.SCORE])
 
     def slice_scores(self, rows: pd.DataFrame, column: str, metrics: Sequence[str]) -> pd.DataFrame:
         table = self.results.table("slices").reindex(columns=["data", "column", "item", "value"])
@@ -85,7 +85,7 @@ class Report:
         scores = (
             one for block in blocks for one in scoring.by_slice(block, values[block.task.data], metrics)
         )
-        return scoring.frame(scores, ["slice", "items"])
+        return scoring.frame(scores, ["slice", "items", *scoring.SCORE])
 
     @cached_property
     def _axes(self) -> pd.MultiIndex:

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.analysis.metrics import FAILED, METRICS
+from reportgen.analysis.metrics import METRICS
 from reportgen.analysis.predictions import Predictions, partition
 from reportgen.results.records import AXES, Block, Setting
 
-__all__ = ["FAILED", "Scored", "by_class", "by_slice", "frame", "overall"]
-
+SCORE = ["metric", "value", "reason"]
 TEXT_AXES = ["data", "task", "features", "model", "params"]
 
 
@@ -33,7 +32,7 @@ def overall(block: Block, predictions: Predictions, metrics: Sequence[str], **co
     values = [METRICS[name].values(predictions) for name in metrics]
     reasons = [METRICS[name].reasons(predictions, row) for name, row in zip(metrics, values, strict=True)]
     columns |= {"metric": _texts(metrics), "value": np.transpose(values), "reason": np.transpose(reasons)}
-    return _scored(block, columns)
+    return scored(block, columns)
 
 
 def by_class(
@@ -44,7 +43,7 @@ def by_class(
     for metric in (METRICS[name] for name in metrics if METRICS[name].per_class):
         values = metric.values(predictions, by_class=True)
         reasons = metric.reasons(predictions, values)
-        yield _scored(block, columns | {"metric": _texts([metric.name]), "value": values, "reason": reasons})
+        yield scored(block, columns | {"metric": _texts([metric.name]), "value": values, "reason": reasons})
 
 
 def by_slice(block: Block, values: pd.Series, metrics: Sequence[str]) -> Iterator[Scored]:
@@ -60,22 +59,22 @@ def _texts(texts: Sequence[str]) -> NDArray[np.object_]:
     return np.array(texts, dtype=object)
 
 
-def _scored(block: Block, columns: dict[str, Any]) -> Scored:
+def scored(block: Block, columns: dict[str, Any]) -> Scored:
     axes = {"data": block.task.data, "task": block.task.name, "size": block.size, "repeat": block.repeat}
     return Scored(axes, block.settings, columns)
 
 
-def frame(scores: Iterable[Scored], extra: Sequence[str] = ()) -> pd.DataFrame:
-    """The axes, the `extra` columns, metric, value and reason. Text is categorical."""
-    scores, names = list(scores), [*extra, "metric", "value", "reason"]
+def frame(scores: Iterable[Scored], names: Sequence[str] = SCORE) -> pd.DataFrame:
+    """The axes and the named columns. Text is categorical."""
+    scores = list(scores)
     if not scores:
         return pd.DataFrame(columns=[*AXES, *names]).astype({"size": int, "repeat": int, "value": float})
-    settings = pd.DataFrame([setting for scored in scores for setting in scored.settings])
-    heights, widths = np.transpose([scored.columns["value"].shape for scored in scores])
-    shared = pd.DataFrame([scored.axes for scored in scores]).take(np.arange(len(scores)).repeat(heights))
+    settings = pd.DataFrame([setting for one in scores for setting in one.settings])
+    heights, widths = np.transpose([one.columns["value"].shape for one in scores])
+    shared = pd.DataFrame([one.axes for one in scores]).take(np.arange(len(scores)).repeat(heights))
     axes = shared.reset_index(drop=True).join(settings)[AXES].astype(dict.fromkeys(TEXT_AXES, "category"))
     rows = axes.take(np.arange(len(axes)).repeat(widths.repeat(heights))).reset_index(drop=True)
     for name in names:
-        column = np.concatenate([scored.flat(name) for scored in scores])
+        column = np.concatenate([one.flat(name) for one in scores])
         rows[name] = pd.Categorical(column) if column.dtype == object else column
     return rows

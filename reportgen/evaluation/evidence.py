@@ -70,7 +70,10 @@ class _Table:
     def _cells(self) -> Hashes:
         """Columns x rows: numbers and dates, categories, texts, then the rest. Their sum is a row's hash."""
         frame, matrix = self.dataset.frame, self.dataset.matrix
-        others = [frame[name].to_numpy() for name in self._names("category") + self._names("text")]
+        others = [frame[name].to_numpy() for name in self._names("category")]
+        others += [
+            np.array([crc32(text.encode()) for text in frame[name].tolist()]) for name in self._names("text")
+        ]
         others += [np.array([crc32(page.tobytes()) for page in frame[name]]) for name in self._names("image")]
         if matrix is not None and self._names("sparse"):
             others.append(matrix @ RandomState(0).random(matrix.shape[1]))

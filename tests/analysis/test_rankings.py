@@ -122,6 +122,13 @@ def test_a_test_that_could_not_reject_marks_no_ties(sandbox):
     assert "too little data" in made.finding.sentence
 
 
+def test_few_folds_for_many_pairs_are_blamed_instead_of_the_model(sandbox):
+    models = {f"k{k}": {"KNeighborsClassifier": {"n_neighbors": k}} for k in range(5, 11)}
+    finding = report(sandbox, models=models, split={"folds": 2}).finding
+    assert finding.sentence.endswith("too little data to tell so many models apart.")
+    assert "With 2 test sets" in finding.paragraph
+
+
 def test_each_parameter_point_is_ranked_over_its_replicates(sandbox):
     made = report(sandbox, data=CLOUDS | {"dimensions": [2, 4], "replicates": 8}, split={"folds": 2})
     assert [(one.title, one.units, one.unit, one.test) for one in made.rankings] == [

@@ -24,7 +24,7 @@ def twins(report: "Report") -> Iterator[Note]:
             row.data,
             row.task,
             f"{row.value:,.0f} of {row.reference:,.0f} test items have an identical row on the training side",
-            in_design(report, row.data, "split", groups="COLUMN"),
+            _grouped(report, row.data, "COLUMN"),
         )
         for row in found(report, "twins")
         if row.value >= max(3, NOTABLE * row.reference)
@@ -91,7 +91,7 @@ def confounded_slices(report: "Report") -> Iterator[Note]:
             row.task,
             f"The {row.reference:,.0f} values of “{row.subject}” fix the class of {percent(row.value)} "
             "of the items, and the same values are in training and test rows",
-            in_design(report, row.data, "split", groups=row.subject),
+            _grouped(report, row.data, row.subject),
         )
         for row in found(report, "confounded")
     )
@@ -112,6 +112,14 @@ def named_columns(report: "Report", data: str) -> dict[str, str]:
     """Each with a feature set that names it."""
     sets = feature_sets(report, data).items()
     return {column: name for name, one in sets for column in one.columns or filter(None, [one.column])}
+
+
+def _grouped(report: "Report", data: str, column: str) -> Fix | None:
+    """Groups can't mend a split that the data fixes, so that one is replaced, where a key can do so."""
+    source = source_of(report, data)
+    if source.split.method == "column":
+        return in_source(report, data, "split", {"groups": column})
+    return None if source.test else in_design(report, data, "split", groups=column)
 
 
 def _without(report: "Report", data: str, columns: list[str]) -> Fix | None:
