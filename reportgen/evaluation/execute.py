@@ -1,5 +1,6 @@
 """Running units on this machine's cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,7 +14,7 @@ from functools import partial
 from itertools import chain, islice
 
 from joblib import cpu_count
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, process_executor
 from threadpoolctl import threadpool_limits
 
 from reportgen.errors import RunError
@@ -21,6 +22,8 @@ from reportgen.evaluation.work import Done, Unit, Workload
 from reportgen.results.records import Fit
 
 AHEAD = 8  # units
+# A forked worker starts at once, with the libraries and the data in place. Only Linux forks safely.
+FORKS = sys.platform == "linux"
 
 _workloads: Mapping[str, Workload] = {}
 
@@ -44,8 +47,7 @@ class Local:
 
     def _run_in_pool(self, workloads: Mapping[str, Workload], units: Iterable[Unit]) -> Done:
         first = list(islice(units, self.workers))
-        # A forked worker starts at once, with the libraries and the data in place. Only Linux forks safely.
-        context = multiprocessing.get_context("fork") if sys.platform == "linux" else None
+        context = multiprocessing.get_context("fork") if FORKS else None
         workers, start = min(self.workers, len(first)) or 1, (workloads, os.getpid())
         pool = ProcessPoolExecutor(workers, context=context, initializer=_start_worker, initargs=start)
         try:
@@ -76,7 +78,10 @@ def as_finished(
 def _start_worker(workloads: Mapping[str, Workload], parent: int) -> None:
     global _workloads
     _workloads = workloads
-    threadpool_limits(1)
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize  # loky would take a worker's memo for a leak.
+    gc.freeze()  # A collection would make a forked worker copy all that it shares with its parent.
+    if not FORKS:  # A forked one inherits the limit, and setting it again would start BLAS's threads.
+        threadpool_limits(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the workers.
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
 
