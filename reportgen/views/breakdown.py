@@ -12,11 +12,7 @@ from reportgen.analysis.words import counted
 from reportgen.results.records import AXES
 from reportgen.spec.views import PerClassView, SlicesView, View
 from reportgen.views import labels
-from reportgen.views.cells import (
-    UNTESTED,
-    count_cell,
-    legend,
-)
+from reportgen.views.cells import UNTESTED, count_cell, legend
 from reportgen.views.dot_rows import dot_rows
 from reportgen.views.grid import METRIC, WIDEST, Grid, metrics_title, with_metrics
 from reportgen.views.labels import SETTING

@@ -5,12 +5,7 @@ from functools import partial
 from reportgen.analysis.ranking import Pair, Ranking, Standing
 from reportgen.analysis.report import Report
 from reportgen.spec.views import CompareView
-from reportgen.views.cells import (
-    BLANK,
-    count_cell,
-    gain_cell,
-    p_cell,
-)
+from reportgen.views.cells import BLANK, count_cell, gain_cell, p_cell
 from reportgen.views.critical_difference import diagram
 from reportgen.views.labels import DATA, REPLICATE, SETTING, SIZE, TASK
 from reportgen.views.panels import panels, sentences

@@ -12,13 +12,7 @@ from reportgen.analysis.report import Report
 from reportgen.analysis.words import counted, listing
 from reportgen.spec.views import ConfusionView
 from reportgen.views import charts, labels
-from reportgen.views.cells import (
-    BLANK,
-    count_cell,
-    score_cell,
-    shaded,
-    share_cell,
-)
+from reportgen.views.cells import BLANK, count_cell, score_cell, shaded, share_cell
 from reportgen.views.panels import sentences
 from reportgen.views.parts import Cell, Figure, Paragraph, Part, Table
 from reportgen.views.select import computed

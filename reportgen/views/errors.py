@@ -8,11 +8,7 @@ import pandas as pd
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import counted
 from reportgen.spec.views import ErrorsView
-from reportgen.views.cells import Columns, (
-    by_columns,
-    count_cell,
-    share_cell,
-)
+from reportgen.views.cells import Columns, by_columns, count_cell, share_cell
 from reportgen.views.labels import DATA, REPLICATE, SETTING, SIZE, TASK
 from reportgen.views.panels import panels, sentences
 from reportgen.views.parts import Cell, Paragraph, Part

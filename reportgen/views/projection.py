@@ -11,11 +11,7 @@ from reportgen.analysis.words import counted
 from reportgen.results.records import Task
 from reportgen.spec.views import ProjectionView
 from reportgen.views import charts, labels
-from reportgen.views.cells import (
-    count_cell,
-    dash,
-    share_cell,
-)
+from reportgen.views.cells import count_cell, dash, share_cell
 from reportgen.views.labels import DATA, FEATURES, REPLICATE, TASK
 from reportgen.views.panels import MOST, left_out, sentences
 from reportgen.views.parts import Cell, Figure, Part, Table

@@ -8,11 +8,7 @@ from reportgen.analysis.report import Report
 from reportgen.results.records import DEFAULTS
 from reportgen.spec.views import TuningView
 from reportgen.views import labels
-from reportgen.views.cells import (
-    count_cell,
-    shaded,
-    share_cell,
-)
+from reportgen.views.cells import count_cell, shaded, share_cell
 from reportgen.views.draws import draws
 from reportgen.views.labels import SETTING
 from reportgen.views.panels import sentences
