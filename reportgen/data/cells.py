@@ -1,11 +1,14 @@
 """Text cells as numbers."""
 
 import re
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from reportgen.errors import DataError
 from reportgen.text import quoted
@@ -14,73 +17,96 @@ GAPS = ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null
 # Among words, these may well be values.
 NUMBER_GAPS = [*map(str.lower, GAPS), "-", "--", "–", "—", ".", "..", "none", "missing", "n.a.", "nat", "#nv"]
 
+SAMPLE = 50_000  # cells that tell a file's decimal mark
+
 PLAIN = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 SPACERS = " '’\xa0\u2009\u202f"
-OTHER = {".": ",", ",": "."}
+GROUPING = {".": f"[,{SPACERS}]", ",": f"[.{SPACERS}]"}  # by decimal mark
 CURRENCY = "[$€£¥₹]"
+UNIT = f"%|{CURRENCY}|°[CF]?|[kmcµ]?[gml]"
 SPACE = "[ \xa0\u202f]?"
 
 
 def _pattern(mark: str) -> str:
-    sign = f"[{OTHER[mark]}{SPACERS}]"
-    indian = rf"[1-9]\d?(?:[{OTHER[mark]}]\d\d)+[{OTHER[mark]}]\d{{3}}"
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{sign}\d{{3}})+|{indian})"
+    """Digits are grouped in threes, or as in India."""
+    sign = GROUPING[mark]
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{sign}\d{{3}})+|[1-9]\d?(?:{sign}\d\d)+{sign}\d{{3}})"
     return rf"[-+]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
 
 
-PATTERNS = {mark: _pattern(mark) for mark in OTHER}
-# A number with a currency or unit, whether or not `bared` would take that off.
-DRESSED = rf"[-+]?{CURRENCY}?{SPACE}[-+]?\d[\d.,]*{SPACE}(?:%|{CURRENCY}|°[CF]?|[kmcµ]?[gml])?"
+PATTERNS = {mark: _pattern(mark) for mark in GROUPING}
+NUMBER = f"(?:{'|'.join(PATTERNS.values())})"
+AMOUNT = f"[-+]?{CURRENCY}?{SPACE}{NUMBER}{SPACE}(?:{UNIT})?"
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What is known of a file's decimal mark."""
+
+    allowed: str = ".,"
+    usual: str = "."  # for a column that reads both ways
+    doubted: str = ""  # In such a column, these marks are an error instead.
+
+    @classmethod
+    def of(cls, cells: pd.Series, given: str | None, doubted: str) -> Self:
+        if given:
+            return cls(given, given)
+        usual = usual_mark(cells)
+        return cls(usual=usual) if usual else cls(doubted=doubted)
 
 
 def numbers(cells: pd.Series, decimal: str | None = None) -> pd.Series:
     """Floats, with NaN for gaps. Anything else among the cells is an error."""
-    return (plain_numbers(cells, decimal or ".") or read_numbers(cells, decimal, usual_mark(cells) or ""))[0]
+    marks = Marks.of(cells[:SAMPLE], decimal, ",")
+    return (plain_numbers(cells, marks) or read_numbers(cells, marks))[0]
 
 
-def plain_numbers(cells: pd.Series, mark: str | None) -> tuple[pd.Series, str] | None:
+def plain_numbers(cells: pd.Series, marks: Marks) -> tuple[pd.Series, str] | None:
     """The quick way to what `read_numbers` gives, if there is nothing but digits, signs and a known mark."""
-    typed = array = pa.array(cells.array)
-    if mark is None or (mark == "," and pc.any(pc.match_substring(array, ".")).as_py()):
+    typed = pa.array(cells.array)
+    if (marks.usual == "," or "." in marks.doubted) and pc.any(pc.match_substring(typed, ".")).as_py():
         return None
-    if mark == ",":
-        array = pc.replace_substring(array, ",", ".")
+    plain = pc.replace_substring(typed, ",", ".") if marks.usual == "," else typed
     try:
-        for part in (array[:20], array) if len(array) > 1000 else (array,):  # Words are slow to fail.
-            values = (
-                pc.if_else(pc.equal(part, ""), None, part).cast(pa.float64()).to_numpy(zero_copy_only=False)
-            )
+        _floats(plain[:20])  # A long column of words is slow to fail.
+        values = _floats(plain)
     except pa.ArrowInvalid:
         return None
-    note = "" if array.equals(typed) else "decimal comma"
+    note = "" if plain.equals(typed) else "decimal comma"
     return None if np.isinf(values).any() else (pd.Series(values, cells.index, name=cells.name), note)
 
 
-def read_numbers(cells: pd.Series, given: str | None, usual: str | None) -> tuple[pd.Series, str]:
-    """The numbers, and a note on their spelling.
-
-    `given` is the only decimal mark allowed. Without it the cells decide, and where they read both ways,
-    the file's `usual` mark: "" trusts a point but not a comma, and None neither.
-    """
-    filled = ~is_gap(cells)
-    bare, note = bared(cells[filled])
-    fits = {mark: bare.str.fullmatch(PATTERNS[mark]) for mark in given or OTHER}
-    mark = max(fits, key=lambda mark: (fits[mark].sum(), mark == (usual or ".")))
-    refuse(
-        cells[filled],
-        ~fits[mark],
-        "is not a number" + f' with `decimal: "{mark}"`' * bool(given or mark == ","),
-    )
-    if not given and not usual and fits[OTHER[mark]].all():
-        doubtful = bare.str.contains("," if usual == "" else "[.,]")
-        refuse(cells[filled], doubtful, "reads two ways", 'Add `decimal: "."` or `decimal: ","`.')
-    plain = bare.str.replace(f"[{OTHER[mark]}{SPACERS}]", "", regex=True).str.replace(mark, ".")
+def read_numbers(cells: pd.Series, marks: Marks) -> tuple[pd.Series, str]:
+    """The numbers, and a note on their spelling."""
+    filled = ~is_gap(cells).to_numpy()
+    bare, unit = bared(cells[filled])
+    mark = _mark(cells[filled], bare, marks)
+    ungrouped = bare.str.replace(GROUPING[mark], "", regex=True)
     values = pd.Series(np.nan, cells.index, name=cells.name)
-    values[filled.to_numpy()] = pa.array(plain.array).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    values[filled] = _floats(pa.array(ungrouped.str.replace(mark, ".").array))
     refuse(cells, np.isinf(values), "is too large a number")
-    marks = {"decimal comma": "," * (mark == ","), "grouped digits": OTHER[mark] + SPACERS}
-    notes = [words for words, signs in marks.items() if signs and bare.str.contains(f"[{signs}]").any()]
-    return values / (100 if note == "per cent" else 1), ", ".join(filter(None, [*notes, note]))
+    notes = [
+        "decimal comma" * bool(ungrouped.str.contains(",").any()),
+        "grouped digits" * (not ungrouped.equals(bare)),
+        unit,
+    ]
+    return values / (100 if unit == "per cent" else 1), ", ".join(filter(None, notes))
+
+
+def _mark(cells: pd.Series, bare: pd.Series, marks: Marks) -> str:
+    """The decimal mark with which every cell is a number."""
+    fits = {mark: bare.str.fullmatch(PATTERNS[mark]) for mark in marks.allowed}
+    best = max(fits, key=lambda mark: (fits[mark].sum(), mark == marks.usual))
+    refuse(cells, ~fits[best], "is not a number" + " with a decimal comma" * (best == ","))
+    if marks.doubted and all(fit.all() for fit in fits.values()):
+        advice = 'Add `decimal: "."` or `decimal: ","`.'
+        refuse(cells, bare.str.contains(f"[{marks.doubted}]"), "reads two ways", advice)
+    return best
+
+
+def _floats(texts: pa.Array) -> NDArray[np.float64]:
+    """Arrow rounds exactly as Python's `float` does."""
+    return np.asarray(pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.float64()))
 
 
 def is_gap(cells: pd.Series) -> pd.Series:
@@ -88,20 +114,25 @@ def is_gap(cells: pd.Series) -> pd.Series:
 
 
 def is_number(bare: pd.Series) -> pd.Series:
-    return bare.str.fullmatch("|".join(f"(?:{pattern})" for pattern in PATTERNS.values()))
+    return bare.str.fullmatch(NUMBER)
 
 
 def bared(cells: pd.Series) -> tuple[pd.Series, str]:
-    """With plain minus signs, and without a currency or unit that all cells share. Also a note on that."""
+    """With plain minus signs, and without the currency or unit that most cells have. Also a note on that.
+
+    A cell that lacks it is spoilt, since it may be on another scale.
+    """
     cells = cells.str.replace("^[−–]", "-", regex=True).str.replace(r"^\((.*\d.*)\)$", r"-\1", regex=True)
     cells = cells.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
     first = cells.iloc[0] if len(cells) else ""
-    if (sign := re.match(f"[-+]?({CURRENCY})", first)) and cells.str.contains(sign[1], regex=False).all():
-        return cells.str.replace(f"^([-+]?){re.escape(sign[1])}{SPACE}", r"\1", regex=True), "currency"
-    unit = re.search(rf"(?<=\d)(?:\s?(%|{CURRENCY}|°[CF]?|[kmcµ]?[gml])|\s([^\W\d][\w/]{{0,5}}))$", first)
-    if unit and cells.str.endswith(suffix := unit[1] or unit[2]).all():
-        return cells.str.removesuffix(suffix).str.rstrip(), "per cent" if suffix == "%" else "with a unit"
-    return cells, ""
+    if sign := re.match(f"[-+]?({CURRENCY})", first):
+        bare, note = cells.str.replace(f"^([-+]?)[{sign[1]}]{SPACE}", r"\1", regex=True), "currency"
+    elif unit := re.search(rf"(?<=\d)(?:\s?({UNIT})|\s([^\W\d][\w/]{{0,5}}))$", first):
+        bare = cells.str.removesuffix(unit[1] or unit[2]).str.rstrip()
+        note = "per cent" if unit[1] == "%" else "with a unit"
+    else:
+        return cells, ""
+    return (bare.where(bare != cells, "?"), note) if (bare != cells).mean() > 0.5 else (cells, "")
 
 
 def usual_mark(cells: pd.Series) -> str | None:
@@ -111,11 +142,10 @@ def usual_mark(cells: pd.Series) -> str | None:
     return "." if point > comma else "," if comma > point else None
 
 
-def refuse(cells: pd.Series, wrong: pd.Series, problem: str, advice: str = "") -> None:
+def refuse(cells: pd.Series, wrong: pd.Series, problem: str, advice: str = "Mend or empty the cell.") -> None:
     """Raise an error for the first wrong cell, if there is one."""
     if wrong.any():
         at = int(np.argmax(wrong))
         column = f", column {cells.name!r}," if cells.name else ""
-        more = f" (nor are {wrong.sum() - 1:,} more)" if wrong.sum() > 1 and not advice else ""
-        advice = advice or "Mend or empty the cell."
+        more = f" (one of {wrong.sum():,} such cells)" if wrong.sum() > 1 else ""
         raise DataError(f"{quoted(cells.iloc[at])} in {cells.index[at]}{column} {problem}{more}. {advice}")

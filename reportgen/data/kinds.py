@@ -13,24 +13,21 @@ from reportgen.data.table import Table, as_text, text_array
 from reportgen.errors import DataError
 from reportgen.spec.source import File
 
-SAMPLE = 50_000  # cells that tell a file's decimal mark
-
 
 @dataclass(frozen=True)
 class Spelling:
     """How one file writes numbers and dates."""
 
-    given: str | None
-    usual: str | None
+    marks: numerals.Marks
     dates: str | None
 
     @classmethod
     def of(cls, table: Table, file: File) -> Self:
-        if file.decimal or table.decimal:
-            return cls(file.decimal, table.decimal, file.dates)
-        rows = table.cells.iloc[:: table.cells.size // SAMPLE + 1].select_dtypes("str")
+        if not (file.decimal or table.doubted):
+            return cls(numerals.Marks(usual=table.decimal), file.dates)
+        rows = table.cells.iloc[:: table.cells.size // numerals.SAMPLE + 1].select_dtypes("str")
         sample = pd.Series(text_array(rows.to_numpy(object).ravel()))
-        return cls(None, numerals.usual_mark(sample) or table.decimal, file.dates)
+        return cls(numerals.Marks.of(sample, file.decimal, table.doubted), file.dates)
 
 
 def typed(cells: pd.Series, declared: Kind | None, spelling: Spelling) -> tuple[pd.Series, Column]:
@@ -54,11 +51,11 @@ def _read(cells: pd.Series, kind: Kind | None, spelling: Spelling) -> tuple[pd.S
         if np.isinf(cells.to_numpy()).any():
             numerals.refuse(as_text(cells), np.isinf(cells), "is not a finite number")
         return cells, "number", ""
-    if plain := numerals.plain_numbers(cells, spelling.given or spelling.usual):
+    if plain := numerals.plain_numbers(cells, spelling.marks):
         return plain[0], "number", plain[1]
     kind, note = (kind, "") if kind else _guess(cells)
     if kind == "number":
-        values, note = numerals.read_numbers(cells, spelling.given, spelling.usual)
+        values, note = numerals.read_numbers(cells, spelling.marks)
     elif kind == "date":
         values, note = read_dates(cells, spelling.dates)
     else:
@@ -75,8 +72,8 @@ def _guess(cells: pd.Series) -> tuple[Kind, str]:
     if _prevails(is_date(distinct).to_numpy(), weights):
         return "date", ""
     numeric = numerals.is_number(numerals.bared(distinct)[0]).to_numpy()
-    dressed = distinct.str.fullmatch(numerals.DRESSED).to_numpy()
-    if _prevails(numeric, weights) or (dressed.sum() >= 10 and _prevails(dressed, weights)):
+    amounts = distinct.str.fullmatch(numerals.AMOUNT).to_numpy()
+    if _prevails(numeric, weights) or (amounts.sum() >= 10 and _prevails(amounts, weights)):
         return "number", ""
     wordy = distinct.str.count(" ").mean() >= 2 or distinct.str.len().mean() > 64
     if wordy and (len(distinct) > weights.sum() / 2 or len(distinct) > 100):

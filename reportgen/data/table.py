@@ -50,7 +50,10 @@ class Table:
     kinds: dict[str, Kind] = field(default_factory=dict)  # those that the format declares
     target: str = "label"  # the default
     only: str | None = None  # the one column that automatic features use
-    decimal: str | None = "."  # the mark to assume; "" to go by the cells, None to trust nothing else
+    decimal: str = "."
+    doubted: str = (
+        ""  # If the decimal mark is unknown: those that count as one only where the cells prove it.
+    )
     matrix: sparse.csr_matrix | None = None
     attributes: tuple[str, ...] = ()  # the names of the matrix's columns, if it has any
     notes: tuple[str, ...] = ()

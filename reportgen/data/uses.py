@@ -70,7 +70,9 @@ def _no_target(wanted: str, table: Table, source: Source) -> str:
     header = f"If the file has no header, name its {len(names)} columns with `columns: [a, b, …, {wanted}]`."
     if (source.path or "").lower().endswith(".zip"):
         return f"{problem} {suggest(wanted, names)} For a table in the zip, use `{source.path}/NAME.csv`."
-    if source.columns or not source.path or table.only or table.kinds or table.matrix is not None:
+    if len(names) == 1 and table.doubted:
+        return f"{problem} Only one column was found. Give the file's `separator`."
+    if source.columns or table.only or not table.doubted:  # Only sheets and delimited text can lack a header.
         return f"{problem} {suggest(wanted, names)}"
     if is_number(pd.Series(names, dtype="str")).mean() >= 0.5:
         return f"{problem} The first row holds numbers. {header}"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.data.cells import numbers
+from reportgen.data.cells import Marks, numbers
 from reportgen.data.dates import read_dates
 from reportgen.data.kinds import Spelling, typed
 from reportgen.errors import DataError
@@ -37,7 +37,7 @@ def test_numbers_equal_those_of_python(values, style, mark):
 @given(st.lists(st.text("0129.,-+e%$ ()/:T'", max_size=10).map(str.strip), min_size=1, max_size=5))
 def test_any_cells_get_a_kind_or_a_message(texts):
     try:
-        values, column = typed(cells_of(texts), None, Spelling(None, "", None))
+        values, column = typed(cells_of(texts), None, Spelling(Marks(doubted=","), None))
     except DataError as error:
         assert any(repr(text) in str(error) for text in texts)
     else:
@@ -72,8 +72,17 @@ def test_a_slip_among_numbers_is_an_error_with_row_and_value(column, slip):
 
 
 def test_mixed_units_are_an_error(column):
-    with pytest.raises(DataError, match="'0 kg' in row 2"):
+    with pytest.raises(DataError, match="'500 g' in row 14"):
         column([f"{weight} kg" for weight in range(12)] + ["500 g"])
+
+
+def test_a_bare_number_among_percentages_is_an_error(column):
+    with pytest.raises(DataError, match=r"'0\.5' in row 4"):
+        column(["12%", "30%", "0.5"])
+
+
+def test_dotted_codes_are_not_numbers(column):
+    assert column([f"10.0.{n}.1" for n in range(12)] * 2)[1].kind == "category"
 
 
 def test_codes_of_numbers_and_words_are_categories(column):

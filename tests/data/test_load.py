@@ -92,3 +92,10 @@ def test_builtin_data_is_that_of_scikit_learn_with_named_classes(read):
     np.testing.assert_equal(dataset.frame.to_numpy(), wine.data)
     assert dataset.labels.tolist() == list(wine.target_names[wine.target])
     assert not any(column.left_out for column in dataset.columns + read(builtin="digits").columns)
+
+
+def test_a_row_number_does_not_give_away_the_classes_of_a_sorted_file(sandbox):
+    noise = np.random.default_rng(0).normal(size=200)
+    rows = "".join(f"{n},{value},{'ab'[n // 100]}\n" for n, value in enumerate(noise))
+    sandbox.write("t.csv", f"n,noise,label\n{rows}")
+    assert sandbox.run("data: t.csv\nmodels: [DecisionTreeClassifier]")["mean"].max() < 0.65

@@ -26,7 +26,7 @@ def read(request: Request) -> Table:
     cells, skipped = to_frame(grid, request)
     note = f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}."
     # Semicolons come from countries where 1.234 may be a thousand and more.
-    return Table(cells, decimal=None if separator == ";" else "", notes=(encoding, note, *skipped))
+    return Table(cells, doubted=".," if separator == ";" else ",", notes=(encoding, note, *skipped))
 
 
 def _dialect(text: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """A folder or zip of text, PDF and TEI files."""
 
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -44,11 +45,15 @@ def read(request: Request, metadata: Table | None = None) -> Table:
     if both := cells.columns.intersection(extra.columns).tolist():
         raise DataError(f"Documents have a column {both[0]!r} of their own. Rename this one.", ("metadata",))
     unlisted = len(files) - len(names)
-    return Table(
-        pd.concat([cells, extra.set_axis(cells.index)], axis=1),
-        (metadata.kinds if metadata else {}) | {name: KINDS[name] for name in cells if name in KINDS},
+    table = metadata or Table(cells)
+    return replace(
+        table,
+        cells=pd.concat([cells, extra.set_axis(cells.index)], axis=1),
+        kinds=table.kinds | {name: KINDS[name] for name in cells if name in KINDS},
+        target="label",
         only="text",
-        decimal=metadata.decimal if metadata else ".",
+        matrix=None,
+        attributes=(),
         notes=(f"Files left out because the metadata does not list them: {unlisted:,}.",) * bool(unlisted),
     )
 

@@ -32,10 +32,11 @@ def read(request: Request) -> Table:
             "Save it again without a password, or give its `format`."
         ) from None
     # True numbers take the decimal mark of those that were typed as text, so that both read alike.
-    texts = text_array([value for row in values[:HEAD] for value in row if isinstance(value, str)])
+    texts = text_array([value for row in values for value in row if value and isinstance(value, str)])
     mark = request.file.decimal or usual_mark(pd.Series(texts))
     cells, skipped = to_frame(_grid(values, mark or "."), request)
-    return Table(cells, decimal=mark or "", notes=(f"Read from sheet {number} of the workbook.", *skipped))
+    notes = (f"Read from sheet {number} of the workbook.", *skipped)
+    return Table(cells, decimal=mark or ".", doubted="" if mark else ",", notes=notes)
 
 
 def _check_size(content: bytes, name: str) -> None:
