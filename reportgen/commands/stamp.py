@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,7 @@ def _content(path: Path) -> str | None:
     return None
 
 
+@cache
 def _program() -> str:
     """Changes with any upgrade or edit of reportgen."""
     folders = (Path(str(files(package))) for package in ("reportgen", "site_templates"))

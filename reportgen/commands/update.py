@@ -87,8 +87,9 @@ class Update:
     def _executor(self, experiment: Experiment) -> "Executor":
         if self.options.scheduler:
             from reportgen.evaluation.cluster import Cluster
+            from reportgen.evaluation.versions import current_versions
 
-            return Cluster(self.options.scheduler, own_modules(experiment))
+            return Cluster(self.options.scheduler, own_modules(experiment), current_versions(experiment))
         from reportgen.evaluation.execute import Local
 
         return Local(self.options.jobs)

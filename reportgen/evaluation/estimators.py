@@ -16,7 +16,8 @@ import sklearn
 from reportgen import transformers
 from reportgen.errors import UserError, suggest
 from reportgen.files import canonical
-from reportgen.spec.code import is_import_path, is_installed
+from reportgen.spec.code import is_import_path, is_installed, strings
+from reportgen.spec.models import Step
 
 WORD_LISTS = ("stop_words", "vocabulary", "categories", "class_weight")  # Their strings are never objects.
 FUNCTION_LIBRARIES = ("sklearn", "numpy", "scipy")
@@ -114,10 +115,21 @@ class _Builder:
             is_named_step = len(items) > 1 and isinstance(value[0], str) and hasattr(items[1], "fit")
             return (value[0], *items[1:]) if is_named_step else items
         name, args = next(iter(value.items())) if isinstance(value, dict) and len(value) == 1 else (value, {})
-        found = _named_object(key, name) if isinstance(name, str) else None
+        found: Any = _named_object(key, name) if isinstance(name, str) else None
         if hasattr(found, "get_params") or hasattr(found, "get_n_splits"):
             return self.instance(found, args or {})
         return value if found is None else found
+
+
+def estimator_names(step: Step) -> set[str]:
+    """The step's own name, and those of the estimators among its arguments."""
+    texts = [
+        (key, text)
+        for key, value in step.args.items()
+        if not key.endswith(WORD_LISTS)
+        for text in strings(value)
+    ]
+    return {step.name} | {text for key, text in texts if hasattr(_named_object(key, text), "fit")}
 
 
 def _named_object(key: str, name: str) -> Any:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from reportgen.evaluation.contents import Contents
+from reportgen.evaluation.estimators import estimator_names
 from reportgen.evaluation.plan import AbsentDataError, Plan, make_plan
 from reportgen.evaluation.schedule import cut
 from reportgen.evaluation.todo import Todo
@@ -78,7 +79,8 @@ class Evaluation:
     def _fit(self, todo: Todo, workloads: dict[str, Workload], cache: Cache) -> int:
         """Returns how many fits succeeded."""
         parts, name, total = todo.plan.parts, todo.experiment.name, todo.fits
-        done, failures, causes = 0, Counter[tuple[str, str]](), {}
+        done, failures = 0, Counter[tuple[str, str]]()
+        causes: dict[tuple[str, str], str] = {}
         self.listener.progress(name, done, total)
         for unit, fits in self.executor.run(workloads, cut(todo.units, parts, self.executor.workers)):
             task = parts[unit.data].tasks[unit.task]
@@ -104,16 +106,23 @@ def _manifest(plan: Plan, versions: dict[str, str], has_new_fits: bool) -> Manif
     before = contents.stored.manifest if contents.stored else None
     kinds = {part.data.sparse for part in plan.parts.values()}
     models = [model for sparse in kinds for model in experiment.models_for(sparse).values()]
-    names = {step.name for chain in (*experiment.features.values(), *models) for step in chain.steps}
-    known = before.defaults if before and not has_new_fits else {}
+    steps = [step for chain in (*experiment.features.values(), *models) for step in chain.steps]
+    if before and not has_new_fits and {step.name for step in steps} <= before.defaults.keys():
+        created, defaults = before.created, before.defaults
+    else:
+        names = sorted({name for step in steps for name in estimator_names(step)})
+        created, defaults = (
+            datetime.now(UTC).date().isoformat(),
+            {name: default_arguments(name) for name in names},
+        )
     class_counts = {len(task.classes) for part in plan.parts.values() for task in part.tasks}
     return Manifest(
         definition=definition(experiment),
-        created=before.created if before and not has_new_fits else datetime.now(UTC).date().isoformat(),
+        created=created,
         versions=versions,
         probabilities=tuple(sorted(filter(experiment.needs_probabilities, class_counts))),
         extracts=contents.extract_keys,
         inputs=contents.inputs,
-        defaults={name: known[name] if name in known else default_arguments(name) for name in sorted(names)},
+        defaults=defaults,
         data=tuple(part.data for part in plan.parts.values()),
     )

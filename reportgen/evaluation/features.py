@@ -43,13 +43,13 @@ class Pipelines:
         named = [self._column(column, name) for column in features.columns or filter(None, [features.column])]
         columns = named or [column for column in self.dataset.columns if not column.left_out]
         texts = tuple(column.name for column in columns if column.kind == "text")
-        if first and _wants_text(first) and len(texts) == 1:
+        wants_text = first is not None and _wants_text(first)
+        if wants_text and len(texts) == 1:
             return Input("values", texts)
         if named and features.steps:
-            is_list = features.column and named[0].kind in ("text", "image", "tags")
-            is_list = is_list or (features.column and first and _wants_text(first))
+            is_list = features.column and (wants_text or named[0].kind in ("text", "image", "tags"))
             return Input("values" if is_list else "table", tuple(column.name for column in named))
-        if first and _wants_text(first):
+        if first and wants_text:
             raise DataError(
                 f"{first.name} reads one column of text, and the data has {len(texts)}. "
                 "Name it in a feature set, as in `features: {words: {column: NAME, steps: […]}}`.",

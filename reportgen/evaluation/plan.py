@@ -61,10 +61,7 @@ def make_plan(contents: Contents, cache_folder: Path) -> Plan:
     experiment = contents.experiment
     for task in (task for part in parts for task in part.tasks):
         mistakes += metric_mistakes(experiment, task.classes, task.positive)
-    fits = sum(
-        len(t.splits) * fits_per_split(experiment, part.data.source) for part in parts for t in part.tasks
-    )
-    if refusal := list(too_many_fits(fits)):
+    if refusal := list(too_many_fits(planner.fits)):
         raise experiment.document.error(refusal)
     return Plan(contents, {part.data.name: part for part in parts}, mistakes)
 
@@ -82,20 +79,32 @@ def at_source(error: UserError, contents: Contents, name: str) -> UserError:
 class _Planner:
     def __init__(self, contents: Contents, cache_folder: Path) -> None:
         self.contents, self.experiment, self.cache_folder = contents, contents.experiment, cache_folder
-        self.settings = cache(lambda source, sparse: list(dict.fromkeys(self._settings(source, sparse))))
+        self.settings = cache(lambda *place: list(dict.fromkeys(self._settings(*place))))
+        self.fits = 0
         self.stored_tasks: dict[str, list[Task]] = {}
         for task in contents.stored.tasks.values() if contents.stored else ():
             self.stored_tasks.setdefault(task.data, []).append(task)
 
     def part(self, name: str, variant: Variant) -> Part:
-        source, stored = self.experiment.sources[name], self.contents.stored
         read = cache(partial(self._read, name, variant))
+        data, tasks, is_stored = self._tasks(name, variant, read)
+        models = self.experiment.models_for().items()
+        varied = frozenset(model for model, keys in models if keys.is_varied_on(name, variant.point))
+        self.fits += sum(len(task.splits) for task in tasks) * fits_per_split(
+            self.experiment, name, variant.point
+        )
+        return Part(data, tasks, self.settings(name, data.sparse, varied), is_stored, read)
+
+    def _tasks(
+        self, name: str, variant: Variant, read: Callable[[], Dataset]
+    ) -> tuple[Data, list[Task], bool]:
+        source, stored = self.experiment.sources[name], self.contents.stored
         point = [variant.point, variant.replicate or 0]
         definition = digest(self.experiment.seed, source_keys(source), point)
         checksum = digest(self.experiment.seed, point) if source.generate else self.contents.sources[name]
         old = stored.data.get(variant.name) if stored else None
         if old and old.definition == definition and checksum in (None, old.checksum):
-            return Part(old, self.stored_tasks[old.name], self.settings(name, old.sparse), True, read)
+            return old, self.stored_tasks[old.name], True
         dataset = read()
         data = Data(
             name=variant.name,
@@ -116,21 +125,21 @@ class _Planner:
             for mistake in too_many_fits(planned_splits(source, data.items)):  # before the splits are made
                 raise mistake
         key = digest(checksum, dataset.format, reading_keys(source))
-        tasks = make_tasks(data.name, key, dataset, source, self.experiment.seed)
-        return Part(data, tasks, self.settings(name, data.sparse), False, read)
+        return data, make_tasks(data.name, key, dataset, source, self.experiment.seed), False
 
     def _read(self, name: str, variant: Variant) -> Dataset:
         if self.contents.sources[name] is None:
             raise AbsentDataError(name, self.experiment.sources[name].path)
         return load(self.experiment, name, variant, self.cache_folder)
 
-    def _settings(self, source: str, sparse: bool) -> Iterator[Setting]:
+    def _settings(self, source: str, sparse: bool, varied: frozenset[str]) -> Iterator[Setting]:
         experiment, inputs = self.experiment, self.contents.inputs
         for name, model in experiment.models_for(sparse).items():
             key = model_key(experiment, model, inputs)
             if model.predictions:
                 key = digest(key, name, inputs.get(predictions_input(name)))
-            points = list(map(canonical, [{}, *model.swept(), *model.drawn(experiment.seed)]))
+            others = [*model.swept(), *model.drawn(experiment.seed)] if name in varied else []
+            points = [DEFAULTS, *map(canonical, others)]
             for features in experiment.features_for(source, model):
                 base = digest(key, features_key(experiment, features, inputs))
                 yield from (Setting(features, name, params, digest(base, params)) for params in points)

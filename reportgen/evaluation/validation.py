@@ -10,6 +10,8 @@ from reportgen.evaluation.estimators import Estimator, defaults, find
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.models import Model, Step
 
+QUOTED = "'([^']+)'"
+
 
 def estimator_mistakes(experiment: Experiment) -> Iterator[UserError]:
     for name, features in experiment.features.items():
@@ -29,7 +31,7 @@ def _step_mistakes(step: Step, method: str, key: Key) -> Iterator[UserError]:
     except UserError as error:
         yield UserError(str(error), key)
         return
-    if not (inspect.isclass(kind) and hasattr(kind, "fit")):
+    if not _is_estimator(step):
         yield UserError(
             f"{step.name} is not an estimator: it must be a class with `fit` and `{method}`.", key
         )
@@ -39,6 +41,13 @@ def _step_mistakes(step: Step, method: str, key: Key) -> Iterator[UserError]:
         yield UserError(f"{step.name} is not a classifier, and a model must end in one.", key)
     else:
         yield from _argument_mistakes(step, step.args, key)
+
+
+def _is_estimator(step: Step) -> bool:
+    try:
+        return inspect.isclass(find(step.name)) and hasattr(find(step.name), "fit")
+    except UserError:
+        return False
 
 
 def _classifies(kind: type) -> bool:
@@ -67,9 +76,14 @@ def _argument_mistakes(step: Step, args: dict[str, Any], key: Key) -> Iterator[U
         try:
             _check_values(Estimator.of(step.name, **needed | {name: value}).build(0, ()))
         except Exception as error:  # A constructor may raise anything.
-            options = sorted(re.findall(r"'([^']+)'", "".join(re.findall(r"\{.*?\}", str(error)))))
-            advice = suggest(value, options) if options and isinstance(value, str) else ""
-            yield UserError(f"{error} {advice}".strip(), (*key, name))
+            yield UserError(_explained(str(error)), (*key, name))
+
+
+def _explained(message: str) -> str:
+    """scikit-learn lists the options in a random order, and suggests none."""
+    if found := re.search(r"(The '.*?' parameter of \S+) .*\{(.*?)\}.* Got '(.*)' instead", message):
+        return f"{found[1]} can't be {found[3]!r}. {suggest(found[3], sorted(re.findall(QUOTED, found[2])))}"
+    return message
 
 
 def _check_values(estimator: Any) -> None:
@@ -97,7 +111,7 @@ def _varied_mistakes(
             advice = suggest(owner, (step.short_name for step in steps))
             yield UserError(f"With the feature set {features!r} there is no step {owner!r}. {advice}", key)
         for step in named:
-            if not any(_step_mistakes(step, "transform" if step is not steps[-1] else "predict", key)):
+            if _is_estimator(step):
                 for value in values:
                     yield from _argument_mistakes(step, {parameter: value}, key)
 

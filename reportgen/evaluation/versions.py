@@ -1,6 +1,7 @@
 """What the fits were made with."""
 
 import sys
+from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -10,6 +11,7 @@ from reportgen.spec.definition import used_packages
 from reportgen.spec.experiment import Experiment
 
 LIBRARIES = ("reportgen", "scikit-learn", "numpy", "scipy", "pandas")
+_version = cache(metadata.version)
 
 
 def current_versions(experiment: Experiment) -> dict[str, str]:
@@ -18,7 +20,7 @@ def current_versions(experiment: Experiment) -> dict[str, str]:
     distributions = metadata.packages_distributions() if named else {}
     names = [*LIBRARIES, *(name for package in named for name in distributions.get(package, ()))]
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return {"Python": python} | {name: metadata.version(name) for name in names}
+    return {"Python": python} | {name: _version(name) for name in names}
 
 
 def core(versions: dict[str, str]) -> dict[str, str]:

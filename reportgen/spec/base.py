@@ -32,6 +32,14 @@ def listed(raw: Any) -> Any:
     return raw if isinstance(raw, list | tuple) else [raw]
 
 
+def same(text: str, value: object) -> bool:
+    """Numbers are compared as numbers, and names as they were typed."""
+    try:
+        return float(text) == value if isinstance(value, int | float) else text == value
+    except ValueError:
+        return False
+
+
 Text = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
 Value = Annotated[Any, BeforeValidator(typed)]
 Many = Annotated[list[T], BeforeValidator(listed)]  # One value serves for a list of one.

@@ -39,17 +39,17 @@ def _places(package: str) -> list[Path]:
 
 def packages(chain: Chain) -> set[str]:
     """The first part of everything in a model or feature set that may be an import path."""
-    names = _strings(chain.model_dump(include={"steps", "sweep", "sample", "tune"}))
+    names = strings(chain.model_dump(include={"steps", "sweep", "sample", "tune"}))
     paths = [name.split(".") for name in names if "." in name]
     return {parts[0] for parts in paths if all(map(str.isidentifier, parts))}
 
 
-def _strings(value: Any) -> Iterator[str]:
+def strings(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list | tuple):
         for item in value.items() if isinstance(value, dict) else value:
-            yield from _strings(item)
+            yield from strings(item)
 
 
 def own_files(package: str) -> dict[str, list[Path]]:

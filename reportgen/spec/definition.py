@@ -63,7 +63,7 @@ def features_key(experiment: Experiment, name: str, inputs: Mapping[str, str]) -
 
 
 def model_key(experiment: Experiment, model: Model, inputs: Mapping[str, str]) -> str:
-    keys = _keys(model, "data", "features", "sweep", "sample")
+    keys = _keys(model, "data", "features", "sweep", "sample", "vary_on")
     return digest(keys, _tuned_on(experiment, model), _code(model, inputs))
 
 

@@ -62,6 +62,8 @@ def read_document(path: Path) -> Document:
 def _advice(error: MarkedYAMLError, text: str) -> str:
     if "\t" in text:
         return "Use spaces, not tabs."
+    if "\xa0" in text:
+        return "The file has no-break spaces, as text copied from a web page does. Type plain ones."
     if "escape" in str(error.problem):
         return "Write paths with / or in single quotes."
     return "Check the indentation, and put quotes around text that holds any of : # * { [ %"

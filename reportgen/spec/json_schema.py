@@ -8,7 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from reportgen.spec.base import listed
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.models import named_models
-from reportgen.spec.source import Generator, named_sources, named_tags, parse_size
+from reportgen.spec.source import ORIGINS, Generator, named_sources, named_tags, parse_size
 from reportgen.spec.views import ReportEntry
 
 Schema = dict[str, Any]
@@ -30,7 +30,8 @@ class _Generator(GenerateJsonSchema):
         if function is listed:
             return {"anyOf": [full.get("items", {}), full]}
         if function in (named_sources, named_models):
-            return {"anyOf": [*_one_or_many(full["additionalProperties"]), full]}
+            names = {"propertyNames": {"not": {"enum": ORIGINS}}} if function is named_sources else {}
+            return {"anyOf": [*_one_or_many(full["additionalProperties"]), full | names]}
         if function is named_tags:
             return {"anyOf": [*_one_or_many(TEXT), full]}
         if function is parse_size:
@@ -52,7 +53,7 @@ def schema() -> Schema:
     source |= generator | {
         "generate": {"enum": ["gaussian"], "description": source["generate"]["description"]}
     }
-    entries["Source"]["anyOf"] = [{"required": [origin]} for origin in ("path", "builtin", "generate")]
+    entries["Source"]["anyOf"] = [{"required": [origin]} for origin in ORIGINS]
     for name in ("Features", "Model"):
         entries[name]["patternProperties"] = {ESTIMATOR_KEY: {"type": ["object", "null"]}}
     short_forms = {

@@ -2,13 +2,14 @@
 
 import math
 import random
+from collections.abc import Mapping
 from itertools import product
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from reportgen import limits
-from reportgen.spec.base import Entry, Many, Text, Value, listed
+from reportgen.spec.base import Entry, Many, Text, Value, listed, same
 
 INNER_FOLDS = 5  # of `tune`
 
@@ -133,6 +134,8 @@ class Model(Chain):
     """Values to try, one parameter at a time. `Step.parameter` reaches an earlier step."""
     sample: Sample | None = None
     """Settings to draw at random."""
+    vary_on: dict[Text, Many[Text]] = {}
+    """Sweep and sample only on these values of `data` or of a generator's parameters. Default: everywhere."""
     tune: dict[str, Values] = {}
     """A grid, searched on the first metric by 5-fold cross-validation inside each training set."""
     predictions: Text | None = None
@@ -148,6 +151,10 @@ class Model(Chain):
         if both := sorted(varied & self.tune.keys()):
             raise ValueError(f"{both[0]!r} is tuned, so it can't be swept or sampled too. Use two models.")
         return self
+
+    def is_varied_on(self, source: str, point: Mapping[str, float]) -> bool:
+        place = {"data": source, **point}
+        return all(any(same(text, place.get(axis)) for text in texts) for axis, texts in self.vary_on.items())
 
     def swept(self) -> list[Params]:
         return [{name: value} for name, values in self.sweep.items() for value in values]

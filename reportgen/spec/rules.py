@@ -1,13 +1,13 @@
 """Rules that tie the keys of an experiment file to each other."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from math import prod
 
 from reportgen import limits
 from reportgen.errors import Key, UserError, suggest
 from reportgen.spec.experiment import BASELINE, Experiment
-from reportgen.spec.models import INNER_FOLDS, Model
+from reportgen.spec.models import INNER_FOLDS
 from reportgen.spec.source import Source, Split
 
 
@@ -16,8 +16,7 @@ def rule_mistakes(experiment: Experiment) -> Iterator[UserError]:
     yield from references
     yield from _test_files(experiment)
     if not references:
-        yield from _unused(experiment)
-        yield from _too_large(experiment)
+        yield from list(_too_large(experiment)) or _unused(experiment)
 
 
 def _unknown(names: Sequence[str], known: Collection[str], what: str, key: Key) -> Iterator[UserError]:
@@ -60,37 +59,39 @@ def _unused(experiment: Experiment) -> Iterator[UserError]:
     for name, model in (experiment.models or {}).items():
         if not any(experiment.features_for(source, model) for source in experiment.data):
             yield UserError("No source and feature set are left to fit this model on.", ("models", name))
+        places = ((source, point) for source, keys in experiment.data.items() for point in _points(keys))
+        if model.vary_on and not any(model.is_varied_on(*place) for place in places):
+            message = "No data set has these values. The axes are `data` and a generator's parameters."
+            yield UserError(message, ("models", name, "vary_on"))
 
 
-def fits_per_split(experiment: Experiment, source: str) -> int:
+def fits_per_split(experiment: Experiment, source: str, point: Mapping[str, float]) -> int:
     """With the inner fits of `tune`."""
-    models = experiment.models_for().values()
-    return sum(len(experiment.features_for(source, model)) * _fits(model) for model in models)
-
-
-def _fits(model: Model) -> int:
-    inner = INNER_FOLDS * prod(map(len, model.tune.values())) if model.tune else 0
-    return (1 + len(model.swept()) + (model.sample.draws if model.sample else 0)) * (1 + inner)
+    fits = 0
+    for model in experiment.models_for().values():
+        varied = len(model.swept()) + (model.sample.draws if model.sample else 0)
+        settings = len(experiment.features_for(source, model)) * (
+            1 + varied * model.is_varied_on(source, point)
+        )
+        fits += settings * (1 + INNER_FOLDS * prod(map(len, model.tune.values())) if model.tune else 1)
+    return fits
 
 
 def _data_sets(source: Source) -> int:
-    return (
-        source.generate.replicates * prod(map(len, source.generate.axes.values())) if source.generate else 1
-    )
+    generator = source.generate
+    return generator.replicates * prod(map(len, generator.axes.values())) if generator else 1
+
+
+def _points(source: Source) -> list[dict[str, float]]:
+    return source.generate.points() if source.generate else [{}]
 
 
 def planned_splits(source: Source, folds: int) -> int:
-    """Over all the data sets and tasks of a source."""
+    """Over all the tasks of one data set."""
     tasks = (
         len(source.tasks.one_vs_rest) * (len(source.tasks.negatives_per_positive) or 1) if source.tasks else 1
     )
-    return (
-        _data_sets(source)
-        * tasks
-        * (len(source.sizes.train) if source.sizes else 1)
-        * source.split.repeats
-        * folds
-    )
+    return tasks * (len(source.sizes.train) if source.sizes else 1) * source.split.repeats * folds
 
 
 def too_many_fits(fits: int) -> Iterator[UserError]:
@@ -106,10 +107,12 @@ def _too_large(experiment: Experiment) -> Iterator[UserError]:
     if (data_sets := sum(map(_data_sets, experiment.sources.values()))) > limits.DATA_SETS:
         message = f"This makes {data_sets:,} data sets, and the limit is {limits.DATA_SETS:,}. Use fewer replicates."
         yield UserError(message, ("data",))
+        return
     fits = 0
     for name, source in experiment.sources.items():
         folds = source.split.folds if source.split.method == "kfold" and not source.test else 1
-        fits += planned_splits(source, folds) * max(fits_per_split(experiment, name), 1)
+        splits = planned_splits(source, folds) * (source.generate.replicates if source.generate else 1)
+        fits += splits * sum(max(fits_per_split(experiment, name, point), 1) for point in _points(source))
     yield from too_many_fits(fits)
 
 

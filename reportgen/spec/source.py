@@ -18,6 +18,7 @@ from reportgen import limits
 from reportgen.spec.base import Entry, Many, Text, listed, typed
 
 WHOLE = 2**31 - 1  # The `size` of the whole training set. It sorts last, and is exported as empty.
+ORIGINS = ("path", "builtin", "generate")
 
 Format = Literal["delimited", "excel", "parquet", "jsonl", "arff", "libsvm", "documents", "reuters"]
 Location = Annotated[Text, Field(min_length=1), AfterValidator(lambda path: path.replace("\\", "/"))]
@@ -240,14 +241,14 @@ class Source(Design, File):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if sum(origin is not None for origin in (self.path, self.builtin, self.generate)) != 1:
+        if sum(getattr(self, origin) is not None for origin in ORIGINS) != 1:
             raise ValueError("Give exactly one of `path`, `builtin` and `generate`.")
         return self
 
 
 def named_sources(raw: Any) -> Any:
     """`data` as names and sources. A source without a name is named after its file."""
-    if isinstance(raw, dict) and not raw.keys() & {"path", "builtin", "generate"}:
+    if isinstance(raw, dict) and not raw.keys() & ORIGINS:
         return raw
     named = {_source_name(source): source for source in listed(raw)}
     if len(named) < len(listed(raw)):
