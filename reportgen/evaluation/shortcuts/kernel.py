@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_array, gen_batches
+from sklearn.utils import assert_all_finite, gen_batches
 
 from reportgen.evaluation.fold import Fold, Matrices
 from reportgen.evaluation.shortcuts.margins import BOUNDARY
@@ -20,7 +20,8 @@ BLOCK = 2**21  # kernel values made at a time
 def fit(fold: Fold, models: list[Any], given: Matrices) -> list[Fit | None]:
     if not _pays(given.train) or not _is_usual(models[0]):
         return []
-    train, test = (check_array(part, accept_sparse="csr", dtype=np.float64, copy=True) for part in given)
+    train, test = (sparse.csr_matrix(part, dtype=np.float64, copy=True) for part in given)
+    assert_all_finite(np.concatenate([train.data, test.data]))
     kernel = _Kernel(models[0].kernel, _gamma(models[0], train), train)
     train.sort_indices()  # libsvm sums in this order too, so the kernel is the same.
     test.sort_indices()

@@ -5,11 +5,15 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l1, inplace_csr_row_normalize_l2
 
 from reportgen.evaluation.fold import Fold, Matrices
 from reportgen.evaluation.pipeline import Input
 from reportgen.evaluation.shortcuts.counts import Counts, counted
 from reportgen.results.records import Ints
+
+NORMALIZERS = {"l1": inplace_csr_row_normalize_l1, "l2": inplace_csr_row_normalize_l2}
 
 
 def count_vectorizer(fold: Fold, vectorizer: Any, texts: Input) -> Matrices | None:
@@ -54,15 +58,17 @@ def _as_first_seen(by_term: sparse.csc_matrix, kept: Ints) -> sparse.csr_matrix:
 
 
 def tfidf_vectorizer(fold: Fold, vectorizer: Any, texts: Input) -> Matrices | None:
-    from sklearn.feature_extraction.text import TfidfTransformer
-
-    if vectorizer.dtype is not np.float64 or not (counts := count_vectorizer(fold, vectorizer, texts)):
+    if vectorizer.dtype is not np.float64 or not (matrices := count_vectorizer(fold, vectorizer, texts)):
         return None
-    arguments = {
-        name: getattr(vectorizer, name) for name in ("norm", "use_idf", "smooth_idf", "sublinear_tf")
-    }
-    weights = TfidfTransformer(**arguments).fit(counts.train)
-    return Matrices(*(weights.transform(matrix, copy=False) for matrix in counts))
+    idf = TfidfTransformer(smooth_idf=vectorizer.smooth_idf).fit(matrices.train).idf_
+    for matrix in matrices:  # as `transform` does, without checking the matrix twice more
+        if vectorizer.sublinear_tf:
+            matrix.data = np.log(matrix.data) + 1
+        if vectorizer.use_idf:
+            matrix.data *= idf.take(matrix.indices)
+        if vectorizer.norm:
+            NORMALIZERS[vectorizer.norm](matrix)
+    return matrices
 
 
 def tag_ngrams(fold: Fold, step: Any, texts: Input) -> Matrices | None:

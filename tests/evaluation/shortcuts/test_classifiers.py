@@ -71,10 +71,18 @@ def test_trees_are_grown_apart_only_if_the_first_agrees_with_scikit_learns(agree
     assert len(set(trees)) == (2 if agrees else 30)
 
 
-def test_a_forest_takes_gaps_on_the_plain_path():
-    fold, given = plain_case()
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
+def test_gaps_take_the_plain_path(form):
+    fold, given = plain_case(form)
     given.test[0, 0] = np.nan
-    assert not hooks.classify(fold, [Estimator.of("RandomForestClassifier")], given)
+    names = "RandomForestClassifier", "KNeighborsClassifier"
+    estimators = [Estimator.of("SVC", kernel="linear"), *map(Estimator.of, names)]
+    assert not hooks.classify(fold, estimators, given)
+
+
+def test_counts_serve_an_svc_as_they_do_on_the_plain_path():
+    fold, given = plain_case(lambda values: sparse.csr_matrix((values * 3).astype(int))[:, ::-1])
+    assert held_to_plain(fold, [Estimator.of("SVC")], given, tolerance=1e-11)
 
 
 def test_one_neighbour_query_serves_every_k_but_for_ties():
