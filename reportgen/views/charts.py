@@ -26,7 +26,9 @@ THEME = {
     "font": FONT,
     "aria": False,  # It would read out the labels' numbers. The figure has a text of its own.
     "view": {"stroke": None},
-    "axis": _TEXT | _AXIS | {"labelFontSize": 11, "titleFontWeight": "normal", "titlePadding": 8},
+    "axis": _TEXT
+    | _AXIS
+    | {"labelFontSize": 11, "titleFontWeight": "normal", "titlePadding": 8, "maxExtent": 600},
     "legend": _TEXT | {"orient": "top", "title": None, "columnPadding": 16, "rowPadding": 4, "offset": 12},
     "header": _TEXT | {"labelFontWeight": "bold", "labelPadding": 4, "title": None},
     "title": {"color": INK, "fontSize": 12, "fontWeight": "normal", "offset": 8},

@@ -25,12 +25,14 @@ ON_A_CARD = 8  # standings in the chart on the home page
 
 def ranking_sections(report: Report) -> list[Section]:
     first = report.headline
-    others = [ranking for ranking in (*report.rankings, *report.reported_rankings) if ranking is not first]
-    others = [ranking for ranking in others if len(ranking.standings) > 1]
+    own, theirs = report.rankings, report.reported_rankings
+    if first and len(theirs if first.reported else own) == 1:  # That one is the headline.
+        own, theirs = [], [] if first.reported else theirs
+    others = [(_title(ranking), ranking) for ranking in (*own, *theirs) if len(ranking.standings) > 1]
     draw = partial(_parts, report, chart=len(others) <= MOST_CHARTS)
     parts = _parts(report, first) if first else []
     if others:
-        folds = panels([(_title(ranking), ranking) for ranking in others], draw, folded=bool(first))
+        folds = panels(others, draw, folded=bool(first))
         parts += [Panel("Separate rankings", folds)] if first else folds
     return [Section("Ranking", "Summary", parts)] if parts else []
 
@@ -107,11 +109,13 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
     )
     scale = charts.score_scale(rows[["mean", "low", "high"]].stack())
     x = alt.X("mean:Q", title=capital(ranking.metric_label), scale=scale, axis=alt.Axis(tickCount=6))
-    y = alt.Y("row:O", title=None, axis=charts.label_axis(rows["label"], domain=False, labelFontSize=12))
+    y = alt.Y(
+        "row:O", title=None, axis=charts.label_axis(rows["label"], domain=False, labelFontSize=12, offset=50)
+    )
     colour = alt.Color("colour:N", scale=None)
     tips = charts.tooltips(Model="label:N", Mean="mean:Q", From="low:Q", To="high:Q")
     base = alt.Chart().encode(y=y, tooltip=tips)
-    width, step = 420, 24 if len(rows) <= 20 else 17
+    width, step = 400, 24 if len(rows) <= 20 else 17
     dots = base.encode(x=x, color=colour)
     chart = alt.layer(
         base.mark_rule(strokeWidth=2, opacity=0.6).encode(
@@ -119,7 +123,7 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
         ),
         dots.transform_filter("datum.open").mark_point(size=60, opacity=1, filled=False),
         dots.transform_filter("!datum.open").mark_point(size=100, opacity=1, filled=True),
-        base.mark_text(align="left", x=width + 14).encode(text="text:N"),
+        base.mark_text(align="right", x=-10).encode(text="text:N"),
         data=charts.DATA,
     ).properties(width=width, height=step * len(rows))
     caption = sentences(

@@ -14,7 +14,7 @@ from reportgen.spec.views import View
 from reportgen.views import labels
 from reportgen.views.labels import FEATURES, MODEL, SETTING, SIZE
 from reportgen.views.parts import Panel, Part
-from reportgen.views.selection import Selection
+from reportgen.views.selection import Selection, matched
 
 
 def computed(
@@ -42,7 +42,7 @@ def reported(report: Report, view: View, *sides: Sequence[str]) -> Selection:
 def _selected(selection: Selection) -> Selection:
     report, view, rows = selection.report, selection.view, selection.rows
     places = labels.place_columns(report, view, _places(selection), [*selection.named, *selection.averaged])
-    rows = rows.join(places.set_index(["data", "task"]), on=["data", "task"], how="inner").sort_index()
+    rows = matched(rows, places, ["data", "task"])
     if "size" in rows:
         rows = _sizes(rows, view.where.get("size"))
     if "model" in view.where:
@@ -89,8 +89,8 @@ def _baseline_for_each_feature_set(selection: Selection) -> Selection:
     is_baseline = rows["model"] == BASELINE
     if FEATURES in selection.averaged or is_baseline.all():
         return selection
-    sets = rows.loc[~is_baseline, ["data", FEATURES]].drop_duplicates().set_index("data")
-    copies = rows[is_baseline].drop(columns=FEATURES).join(sets, on="data", how="inner")
+    sets = rows.loc[~is_baseline, ["data", FEATURES]].drop_duplicates()
+    copies = matched(rows[is_baseline].drop(columns=FEATURES), sets, ["data"])
     return selection.narrowed(pd.concat([rows[~is_baseline], copies]))
 
 

@@ -21,6 +21,11 @@ from reportgen.views.parts import Part
 _ORDER = list(labels.HEADINGS.values())
 
 
+def matched(rows: pd.DataFrame, other: pd.DataFrame, on: Sequence[str]) -> pd.DataFrame:
+    """An inner join that keeps the index of `rows`, by which `Report` knows them."""
+    return rows.reset_index(names="row").merge(other, on=list(on)).set_index("row").rename_axis(None)
+
+
 @dataclass(frozen=True, eq=False)
 class Selection:
     """Computed or reported figures, never both."""
@@ -67,7 +72,7 @@ class Selection:
 
     def labelled(self, scores: pd.DataFrame) -> pd.DataFrame:
         """Those of `scores` that are selected, with the label columns."""
-        return scores.join(self.rows.set_index(AXES)[self.axes], on=AXES, how="inner")
+        return matched(scores, self.rows[[*AXES, *self.axes]], AXES)
 
     def scores(self, metrics: Sequence[str]) -> pd.DataFrame:
         scores = self.report.reported if self.reported else self.report.scores
