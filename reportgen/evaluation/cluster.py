@@ -23,6 +23,7 @@ try:
 except ImportError as error:
     raise RunError("--scheduler needs Dask. Install it with `pip install 'dask[distributed]'`.") from error
 
+AHEAD = 8  # units for each worker, which hide the network's delay
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60  # how long to wait while the scheduler has no worker
 
@@ -45,7 +46,7 @@ class Cluster:
         shipment = Shipment(f"reportgen-{uuid.uuid4().hex}", packed, self._sources(), dict(self.versions))
         with self._connected() as client, _shipped(client, shipment):
             submit = partial(client.get_executor(pure=False).submit, run_unit, shipment.name)
-            yield from as_finished(submit, units, lambda: self._await_workers(client))
+            yield from as_finished(submit, units, lambda: AHEAD * self._await_workers(client))
 
     def _sources(self) -> dict[str, bytes]:
         """The user's files, by their paths below the folder that they are imported from."""

@@ -7,10 +7,10 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 
 from joblib import cpu_count
@@ -21,7 +21,6 @@ from reportgen.errors import RunError
 from reportgen.evaluation.work import Done, Unit, Workload
 from reportgen.results.records import Fit
 
-AHEAD = 8  # units
 # A forked worker starts at once, with the libraries and the data in place. Only Linux forks safely.
 FORKS = sys.platform == "linux"
 
@@ -50,24 +49,33 @@ class Local:
         context = multiprocessing.get_context("fork") if FORKS else None
         workers, start = min(self.workers, len(first)) or 1, (workloads, os.getpid())
         pool = ProcessPoolExecutor(workers, context=context, initializer=_start_worker, initargs=start)
+        latest: deque[Future[list[Fit]]] = deque(maxlen=1)
+
+        def submit(unit: Unit) -> Future[list[Fit]]:
+            latest.append(pool.submit(_run, unit))
+            return latest[0]
+
         try:
-            yield from as_finished(partial(pool.submit, _run), chain(first, units), lambda: workers)
+            yield from as_finished(submit, chain(first, units), lambda: 2 * workers)
         except BrokenProcessPool as error:
             raise RunError(
                 "A worker died: it ran out of memory, or an estimator crashed. The finished fits are kept. "
                 "Run again to go on, with fewer --jobs if memory is short."
             ) from error
         finally:
+            # loky prints a traceback if it is ended while a unit waits to enter its queue of two per worker.
+            while latest and not (latest[0].running() or latest[0].done()):
+                time.sleep(0.001)
             pool.shutdown(kill_workers=True)
 
 
 def as_finished(
-    submit: Callable[[Unit], Future[list[Fit]]], units: Iterable[Unit], workers: Callable[[], int]
+    submit: Callable[[Unit], Future[list[Fit]]], units: Iterable[Unit], most: Callable[[], int]
 ) -> Done:
-    """Keep a few units ahead of each worker, so that memory does not grow with their number."""
+    """Keep at `most` so many units under way, so that memory does not grow with their number."""
     waiting, running = iter(units), dict[Future[list[Fit]], Unit]()
     while True:
-        room = max(AHEAD * workers() - len(running), 0)
+        room = max(most() - len(running), 0)
         running |= {submit(unit): unit for unit in islice(waiting, room)}
         if not running:
             return
