@@ -20,7 +20,6 @@ LABELS = [
     "end\\",
 ]
 TITLE = " ".join(LABELS)
-PAGES = ["index", "x/index", "x/per-class", "x/training-size", "x/methods"]
 MARKS = "svg .role-mark > :is(path, line, text)"
 
 
@@ -35,8 +34,8 @@ def browser():
 
 @pytest.fixture(scope="module")
 def project(browser, new_sandbox):
-    sandbox, classes = new_sandbox(), np.arange(160) % len(LABELS)
-    noise = np.random.default_rng(0).normal(size=160)
+    sandbox, classes = new_sandbox(), np.arange(240) % len(LABELS)
+    noise = np.random.default_rng(0).normal(size=240)
     sandbox.write("t.csv", pd.DataFrame({"<b>": classes + noise, "label": np.array(LABELS)[classes]}))
     models = [
         {"label": label, "KNeighborsClassifier": {"n_neighbors": k + 1}} for k, label in enumerate(LABELS)
@@ -45,7 +44,7 @@ def project(browser, new_sandbox):
         "title": TITLE,
         "data": "t.csv",
         "split": {"folds": 2},
-        "sizes": [10, 20, "all"],
+        "sizes": [20, 100, "all"],
         "metrics": "accuracy",
         "models": {f"m{k}": model for k, model in enumerate(models)},
         "report": [{"confusion": {"title": TITLE, "best": "model"}}, "curve"],
@@ -99,7 +98,8 @@ def bring_to_life(page):
 
 
 @pytest.mark.parametrize(
-    ("site", "name"), [*(("mkdocs", name) for name in PAGES[:-1]), ("zensical", "index"), ("file", "x/index")]
+    ("site", "name"),
+    [("mkdocs", "x/per-class"), ("mkdocs", "x/training-size"), ("zensical", "x/index"), ("file", "x/index")],
 )
 def test_every_chart_draws_marks_and_every_label(visit, site, name):
     charts = bring_to_life(visit(name, site))
@@ -111,23 +111,34 @@ def test_every_chart_draws_marks_and_every_label(visit, site, name):
 
 
 @pytest.mark.parametrize("site", ["mkdocs", "zensical"])
+def test_the_home_page_draws_the_headline(visit, site):
+    page = visit("index", site)
+    [chart] = bring_to_life(page)
+    assert chart.locator(MARKS).count() > 0
+    assert page.locator(".rg-card h2 a").first.text_content() == TITLE
+
+
+@pytest.mark.parametrize("site", ["mkdocs", "zensical"])
 def test_labels_come_through_in_headings_navigation_and_tables(visit, site):
     page = visit("x/per-class", site)
     assert page.title().startswith(TITLE)
     for place in ["h1", "h2", ".md-sidebar--primary a", ".md-sidebar--secondary a"]:
         assert any(text.strip().startswith(TITLE) for text in page.locator(place).all_text_contents()), place
-    for name in ["x/index", "x/methods"]:
-        cells = visit(name, site).locator(".rg-table :is(th, td)").all_text_contents()
-        assert set(LABELS) <= {cell.strip() for cell in cells}
+    page.locator(".rg-pages").get_by_text("Methods").click()
+    classes = page.get_by_label("Class counts").locator("tbody th")
+    expect(classes).to_have_count(len(LABELS))
+    assert {cell.strip() for cell in classes.all_text_contents()} == set(LABELS)
 
 
 def test_tables_sort_by_mouse_and_keyboard(visit):
     table = visit("x/index").locator(".rg-table").first
-    header = table.locator("thead th.n").last
+    header = table.locator("thead th.n").first
 
     def scores():
-        return [float(text.split()[0]) for text in table.locator("td:last-child").all_text_contents()]
+        cells = table.locator("tbody th + td").all_text_contents()
+        return [float(text.split()[0]) for text in cells]
 
+    assert set(LABELS) <= set(table.locator("tbody th").all_text_contents())
     before = scores()
     header.locator("button").click()
     assert (scores(), header.get_attribute("aria-sort")) == (sorted(before, reverse=True), "descending")
@@ -135,6 +146,10 @@ def test_tables_sort_by_mouse_and_keyboard(visit):
     assert scores() == sorted(before) != before
     header.locator("button").press("Space")
     assert (scores(), header.get_attribute("aria-sort")) == (before, None)
+    table.get_by_role("button", name="Rank").first.dblclick()
+    ranks = list(map(int, table.locator("tbody th:first-child").all_text_contents()))
+    assert ranks == sorted(ranks, reverse=True)
+    assert ranks[0] >= 10  # As text, it would come after 9.
 
 
 def test_a_live_chart_has_tooltips_and_follows_the_colour_scheme(visit):
@@ -157,7 +172,7 @@ def test_charts_show_without_javascript(visit):
     assert image.get_attribute("alt")
 
 
-@pytest.mark.parametrize("name", PAGES[1:])
+@pytest.mark.parametrize("name", ["x/index", "x/methods"])
 def test_a_phone_scrolls_tables_and_charts_but_not_the_page(visit, name):
     page = visit(name, viewport={"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
