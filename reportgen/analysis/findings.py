@@ -1,6 +1,5 @@
 """The finding in plain words, from the same rankings as the tables."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan
@@ -56,8 +55,8 @@ def _models(ranking: Ranking) -> list[Standing]:
 
 
 def _nothing_ranked(ranking: Ranking, parts: list[Ranking]) -> str:
-    if any(map(_models, parts)):
-        return f"No model has a score on all {counted(len(parts), 'ranking')}, so there is no overall winner."
+    if any(map(_models, parts)) or any(standing.reason == GAPS for standing in ranking.standings):
+        return f"The models have scores on different {ranking.unit}, so there is no overall winner."
     if all(standing.reason == FAILED for standing in ranking.standings if standing.model != BASELINE):
         return "Every model failed, so there is nothing to rank."
     return f"No model has a value for {ranking.metric_label}, so there is nothing to rank."
@@ -69,6 +68,8 @@ def _opening(ranking: Ranking) -> str:
         return f"In the figures reported for {over}, " if ranking.units > 1 else "In the reported figures, "
     if ranking.units > 1:
         return f"Over {over}, "
+    if ranking.gaps:
+        return f"On {ranking.title}, "
     return "" if ranking.size == WHOLE else f"With {counted(ranking.size, 'training item')}, "
 
 
@@ -120,7 +121,9 @@ def _against(ranking: Ranking, behind: list[Standing]) -> str:
     tied = [standing.label for standing in behind if standing.mark]
     top = "it" if len(behind) == len(_models(ranking)) - 1 else "them"
     if not tied:
-        rest = f"all {len(behind):,} other models" if len(behind) > 1 else behind[0].label
+        rest = (
+            f"all {len(behind):,} other models" if len(behind) > 2 else listing(one.label for one in behind)
+        )
         return f", significantly ahead of {rest}"
     if len(tied) == len(behind) > 2:
         return f", but none of the other {len(tied):,} models can be told apart from {top}"
@@ -161,16 +164,18 @@ def _mean_rank(ranking: Ranking) -> Iterator[str]:
 
 
 def _winners(parts: list[Ranking]) -> Iterator[str]:
-    parts = [part for part in parts if part.best]
-    firsts = [[one.label for one in part.ranked if one.place == 1] for part in parts]
-    wins = Counter(label for labels in firsts for label in labels).most_common()
-    if len(wins) == 1 < len(parts):
-        yield f"{wins[0][0]} comes first in each of the {len(parts):,} separate rankings."
-    elif len(parts) > 4:
-        often = ", ".join(f"{label} {count:,}" for label, count in wins[:3])
-        yield f"The most first places in the {len(parts):,} separate rankings: {often}."
-    elif parts:
-        each = (f"{listing(labels, 3)} on {part.title}" for labels, part in zip(firsts, parts, strict=True))
+    wins: dict[str, list[str]] = {}
+    for part in parts:
+        for standing in (one for one in part.ranked if one.place == 1):
+            wins.setdefault(standing.label, []).append(part.title)
+    ordered = sorted(wins.items(), key=lambda win: -len(win[1]))
+    if len(wins) == 1 and len(ordered[0][1]) == len(parts):
+        yield f"{ordered[0][0]} comes first in each of the {len(parts):,} separate rankings."
+    elif wins and (len(parts) > 4 or len(wins) > 4):
+        often = listing(f"{label} ({len(titles):,})" for label, titles in ordered[:3])
+        yield f"Of the {len(parts):,} separate rankings, first place goes most often to {often}."
+    elif wins:
+        each = (f"{label} for {listing(titles)}" for label, titles in ordered)
         yield f"First place goes to {'; '.join(each)}."
 
 

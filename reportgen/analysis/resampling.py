@@ -70,14 +70,14 @@ class Resampler:
         return self.units >= FEWEST_UNITS and self._affordable(len(self.tallies)) >= BOOTSTRAPS
 
     def margins(self) -> Floats:
-        """For each setting, the ends of its percentile interval less its observed value."""
+        """The ends of each setting's percentile interval less its observed value, which it always holds."""
         random, values = np.random.default_rng(self.seed), []
         for batch in self._batches(BOOTSTRAPS):
             picks = random.integers(self.units, size=(len(batch), self.units))
             weights = np.array([np.bincount(row, minlength=self.units) for row in picks], float, order="F")
             values.append([self._value(weights @ tallies) for tallies in self.tallies])
         ends = np.nanquantile(np.hstack(values), [ALPHA / 2, 1 - ALPHA / 2], axis=1)
-        return np.asarray((ends - self.observed).T)
+        return np.asarray((ends - self.observed).T.clip([-np.inf, 0], [0, np.inf]))
 
     @property
     def draws(self) -> int:

@@ -77,8 +77,9 @@ class _Table:
         others += [np.array([crc32(page.tobytes()) for page in frame[name]]) for name in self._names("image")]
         if matrix is not None and self._names("sparse"):
             others.append(matrix @ RandomState(0).random(matrix.shape[1]))
-        numbers = pd.util.hash_array(self._numbers.T.ravel()).reshape(-1, len(frame))
-        cells = np.vstack([numbers, *map(pd.util.hash_array, others)])
+        cells = np.vstack([self._numbers.T.view(np.uint64), *map(pd.util.hash_array, others)])
+        for column in cells:  # A round number's low bits are all zero, and a product moves bits only up.
+            column ^= column >> 32
         cells *= pd.util.hash_array(np.arange(1, len(cells) + 1))[:, None] | 1
         return cells
 

@@ -140,11 +140,12 @@ def test_only_a_choice_at_the_edge_widens_the_grid(sandbox, grid, wider):
     )
 
 
-def test_many_data_sets_share_one_short_note(sandbox):
-    data = {"generate": "gaussian", "classes": 2, "per_class": 8, "separation": 0, "replicates": 12}
-    [note] = notes(sandbox, CLEAN, {"data": data, "split": {"folds": 2}})
-    assert "more cases" in note.evidence
-    assert len(note.evidence) < 600
+def test_many_data_sets_share_one_short_note_and_replicates_one_case(sandbox):
+    data = {"generate": "gaussian", "classes": 2, "per_class": [6, 7, 8, 9, 10], "replicates": 2}
+    models = {"m": {"LogisticRegression": {"max_iter": 1}}}
+    [note] = notes(sandbox, CLEAN, {"data": data, "models": models, "split": {"folds": 2}})
+    assert note.evidence.count("stopped early") == 1
+    assert "(per_class = 7) and 3 others" in note.evidence
 
 
 def test_a_fix_never_repeats_a_path(sandbox):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import sqrt
 from typing import TYPE_CHECKING
 
-from reportgen.analysis.checks.note import Case, Note, note
+from reportgen.analysis.checks.note import Case, Note, by_point, note
 from reportgen.analysis.grid import summarised
 from reportgen.analysis.metrics import METRICS
 from reportgen.analysis.significance import ALPHA, DIGITS
@@ -21,7 +21,8 @@ Means = dict[tuple[str, str], float]  # by features and model
 def no_better_than_baseline(report: "Report") -> Iterator[Note]:
     places: dict[tuple[str, str], Means] = {}
     if len(report.ranked):
-        means = summarised(report.ranked_scores, ["data", "task", "features", "model"])["mean"].dropna()
+        scores = by_point(report, report.ranked_scores)
+        means = summarised(scores, ["data", "task", "features", "model"])["mean"].dropna()
         for (data, task, features, model), mean in means.items():
             places.setdefault((data, task), {})[features, model] = mean
     cases = (case for key in places for case in _cases(report, report.results.tasks[key], places[key]))
@@ -52,8 +53,8 @@ def _cases(report: "Report", task: Task, means: Means) -> Iterator[Case]:
 
 def _may_be_luck(report: "Report", task: Task, key: tuple[str, str]) -> bool:
     """Without Holm's correction, since the question is about one model."""
-    rows = report.ranked
-    ranking = report.rank(rows[(rows.data == task.data) & (rows.task == task.name)], report.metric)
-    standing = next(one for one in ranking.ranked if (one.features, one.model) == key)
-    pair = ranking.pair(standing, ranking.baseline) if ranking.baseline else None
-    return pair is None or pair.p > ALPHA
+    rows = by_point(report, report.ranked)
+    ranking = report.rank(report.ranked[(rows.data == task.data) & (rows.task == task.name)], report.metric)
+    standing = next((one for one in ranking.ranked if (one.features, one.model) == key), None)
+    pair = ranking.pair(standing, ranking.baseline) if standing and ranking.baseline else None
+    return pair is not None and pair.p > ALPHA

@@ -7,7 +7,7 @@ import pandas as pd
 
 from reportgen.analysis.checks.fixes import Fix, in_model, in_source, model_of, source_of
 from reportgen.analysis.checks.leaks import found
-from reportgen.analysis.checks.note import Case, Note, note
+from reportgen.analysis.checks.note import Case, Note, by_point, note
 from reportgen.analysis.metrics import METRICS
 from reportgen.analysis.words import listing
 from reportgen.spec.experiment import BASELINE
@@ -60,7 +60,7 @@ def convergence(report: "Report") -> Iterator[Note]:
 
 def _models_with(report: "Report", count: str) -> Iterator[Any]:
     index = report.results.index
-    concerned = index[index.model.isin(index.model[index[count] > 0])]
+    concerned = by_point(report, index[index.model.isin(index.model[index[count] > 0])])
     groups = concerned.groupby(["data", "task", "model"], observed=True, sort=False)
     return ((key, rows) for key, rows in groups if rows[count].any())
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+import pandas as pd
+
 from reportgen.analysis.checks.fixes import Fix
 from reportgen.analysis.words import counted, listing
 from reportgen.spec.experiment import ALL
@@ -42,6 +44,13 @@ def note(report: "Report", title: str, cases: Iterable[Case], meaning: str) -> I
         for fix in (case.fix for same in shown for case in same[:SHOWN] if case.fix):
             fixes.setdefault((fix.under, fix.key), str(fix))
         yield Note(title, " ".join([*sentences, meaning]), "\n".join(fixes.values()))
+
+
+def by_point(report: "Report", rows: pd.DataFrame) -> pd.DataFrame:
+    """Replicates under the name of the first, so that they make one case."""
+    firsts: dict[str, str] = {}
+    names = {data: firsts.setdefault(report.label.point(data), data) for data in report.results.data}
+    return rows.assign(data=rows.data.map(names))
 
 
 def _where(report: "Report", cases: Sequence[Case]) -> str:

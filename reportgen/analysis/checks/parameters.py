@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from reportgen.analysis.checks.fixes import Fix, in_model, model_of
-from reportgen.analysis.checks.note import Case, Note, note
+from reportgen.analysis.checks.note import Case, Note, by_point, note
 from reportgen.analysis.grid import summarised
 from reportgen.analysis.metrics import METRICS
 from reportgen.analysis.words import number
@@ -19,7 +19,7 @@ SHARES = ("ratio", "fraction", "sample", "samples", "features", "_df", "shrinkag
 
 
 def grid_edges(report: "Report") -> Iterator[Note]:
-    cases, tuned = [], report.ranked[report.ranked.chosen != ""]
+    cases, tuned = [], by_point(report, report.ranked[report.ranked.chosen != ""])
     for (data, task, name), rows in tuned.groupby(["data", "task", "model"], observed=True, sort=False):
         model = model_of(report, data, name)
         choices = [choice for chosen in rows.chosen for choice in json.loads(chosen) if choice]
@@ -69,7 +69,8 @@ def tempting_sweeps(report: "Report") -> Iterator[Note]:
 def _better_settings(report: "Report", models: list[str]) -> Iterator[Case]:
     index, place = report.results.index, ["data", "task", "features", "model"]
     rows = index[index.model.isin(models)].merge(report.ranked[["data", "task", "size"]].drop_duplicates())
-    means = summarised(report.score(rows, [report.metric]), [*place, "params"])["mean"].dropna().reset_index()
+    scores = by_point(report, report.score(rows, [report.metric]))
+    means = summarised(scores, [*place, "params"])["mean"].dropna().reset_index()
     ordered = means.sort_values("mean", ascending=not METRICS[report.metric].higher_is_better, kind="stable")
     defaults = means[means.params == DEFAULTS]
     for row in defaults.merge(
@@ -88,4 +89,4 @@ def _tuned(name: str, model: Model, parameters: Sequence[str]) -> Fix | None:
     drawn = model.sample.params if model.sample else {}
     thirds = {key: source.choice or [source.at(q / 6) for q in (1, 3, 5)] for key, source in drawn.items()}
     grid = {key: (thirds | model.sweep)[key] for key in parameters}
-    return in_model(f"{name}_tuned", model, label=None, sweep={}, sample=None, tune=grid)
+    return in_model(f"{name}_tuned", model, label=None, sweep={}, sample=None, vary_on={}, tune=grid)
