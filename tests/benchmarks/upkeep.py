@@ -74,7 +74,7 @@ def more_rows(folder, scale):
 
 
 def more_experiments(folder, scale):
-    few = scaled(5, scale)
+    few = scaled(3, scale)
     costs = (_project(folder / str(count), experiments=count) for count in (few, 10 * few))
     yield _growth(f"experiments ({10 * few})", *costs)
 

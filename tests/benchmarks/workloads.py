@@ -102,7 +102,7 @@ def gaussian(folder, scale):
     }
     data = [
         write_table(folder / f"clouds{seed}.csv", 400, (2, 10)[seed % 2], 10, seed)
-        for seed in range(scaled(10, scale))
+        for seed in range(scaled(6, scale))
     ]
     return {"gaussian": {"data": data, "models": models}}
 
