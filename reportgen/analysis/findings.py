@@ -175,8 +175,7 @@ def _winners(parts: list[Ranking]) -> Iterator[str]:
         often = listing(f"{label} ({len(titles):,})" for label, titles in ordered[:3])
         yield f"Of the {len(parts):,} separate rankings, first place goes most often to {often}."
     elif wins:
-        each = (f"{label} for {listing(titles)}" for label, titles in ordered)
-        yield f"First place goes to {'; '.join(each)}."
+        yield from (f"{label} comes first for {listing(titles)}." for label, titles in ordered)
 
 
 def _caution(ranking: Ranking, scarce: str) -> Iterator[str]:
