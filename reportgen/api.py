@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from warnings import warn
 
-from reportgen.commands.run import Options
+from reportgen.commands.options import TOLERANCE, Options
 from reportgen.listener import Listener
 from reportgen.project import Project
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 PathLike = str | Path
-TOLERANCE = 0.01
 
 
 class _Warner(Listener):

@@ -11,8 +11,7 @@ from typing import Annotated
 
 import typer
 
-from reportgen.api import TOLERANCE
-from reportgen.commands.run import Options
+from reportgen.commands.options import TOLERANCE, Options
 from reportgen.errors import RunError, UserError
 from reportgen.project import Project
 from reportgen.terminal import Terminal

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/limits.md lists them."""
+"""Sizes past which input is refused. docs/reference/limits.md lists them."""
 
 GIB = 2**30
 

@@ -5,16 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.commands.locks import locked
+from reportgen.commands.options import Options
 from reportgen.commands.stamp import Stamp
 from reportgen.listener import Listener
 from reportgen.project import Project
-
-
-@dataclass(frozen=True)
-class Options:
-    jobs: int | None = None
-    scheduler: str | None = None
-    force: bool = False
 
 
 @dataclass(frozen=True)

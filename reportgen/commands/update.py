@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from reportgen.analysis.report import Report
 from reportgen.commands.fetch import fetch_source
-from reportgen.commands.run import Options, Outcome
+from reportgen.commands.options import Options
+from reportgen.commands.run import Outcome
 from reportgen.commands.stamp import Stamp
 from reportgen.errors import UserError
 from reportgen.evaluation.contents import Contents, failures, own_modules, read_paths

@@ -48,6 +48,8 @@ class Experiment(Design):
     """Default: nothing about single items."""
     metrics: Many[MetricName] = []
     """The first one ranks. Default: accuracy, balanced accuracy and F1; with `positive`, its class metrics."""
+    focus: Many[Text] = []
+    """The sources that the finding and the first ranking speak of. Default: all."""
     report: list[ReportEntry] | None = None
     """The views. Default: chosen from the axes that vary."""
 

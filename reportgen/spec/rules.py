@@ -26,6 +26,7 @@ def _unknown(names: Sequence[str], known: Collection[str], what: str, key: Key) 
 
 
 def _references(experiment: Experiment) -> Iterator[UserError]:
+    yield from _unknown(experiment.focus, experiment.data, "source", ("focus",))
     for name, features in experiment.features.items():
         yield from _unknown(features.data, experiment.data, "source", ("features", name, "data"))
         yield from _unknown(features.union, experiment.features, "feature set", ("features", name, "union"))

@@ -1,0 +1,7 @@
+nav:
+  - Home: index.md
+  - results
+  - tutorial.md
+  - recipes
+  - reference
+  - architecture.md

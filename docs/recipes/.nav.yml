@@ -1,0 +1,8 @@
+nav:
+  - text-genres.md
+  - learning-curves.md
+  - tuning.md
+  - own-models.md
+  - made-elsewhere.md
+  - private-data.md
+  - weka-and-skll.md

@@ -1,0 +1,14 @@
+nav:
+  - experiment-file.md
+  - keys.md
+  - data.md
+  - transformers.md
+  - views.md
+  - statistics.md
+  - site.md
+  - commands.md
+  - python.md
+  - results.md
+  - limits.md
+  - speed.md
+  - cluster.md
