@@ -41,8 +41,14 @@ def test_a_secret_reaches_neither_the_results_nor_the_site(tmp_path, serve, buil
         features:
           usual: automatic
           failing: {{columns: [ward], steps: [StandardScaler], data: table}}
-        models: {{tree: DecisionTreeClassifier}}
-        report: [errors, table]
+        models:
+          tree:
+            steps: [{{FunctionTransformer: {{kw_args: {{weights: /{SECRET}/w}}}}}}, DecisionTreeClassifier]
+            sweep: {{max_depth: [1]}}
+          poor:
+            steps: [{{FunctionTransformer: {{kw_args: {{api_key: {SECRET}}}}}}}, DummyClassifier]
+            sweep: {{strategy: [uniform, stratified]}}
+        report: [errors, table, tuning]
         """)
     site = build_site(sandbox.root)
 

@@ -11,7 +11,19 @@ from reportgen.site.templates import Templates
 from reportgen.site.writer import Writer
 from reportgen.views.parts import Cell, Markdown, Panel, Paragraph, Section, Table
 
-LABELS = ["a|b", "<LI,LI>", "*x*", "{{x}}", "</script>", "[rbf] C=0.1", "50%_&", "#$~^\\", "a--b", "−1 ± 2"]
+LABELS = [
+    "a|b",
+    "<LI,LI>",
+    "*x*",
+    "{{x}}",
+    "</script>",
+    "[rbf] C=0.1",
+    "50%_&",
+    "#$~^\\",
+    "a--b",
+    '"q"',
+    "−1 ± 2",
+]
 
 
 @pytest.fixture
@@ -63,7 +75,13 @@ def test_the_latex_file_compiles_and_prints_every_label(write, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     printed = pypdfium2.PdfDocument(tmp_path / "paper.pdf")[0].get_textpage().get_text_range()
-    assert [label for label in [*LABELS[:6], "a--b"] if printed.count(label) < 3] == []
+    assert [label for label in [*LABELS[:6], "a--b", '"q"'] if printed.count(label) < 3] == []
+
+
+def test_a_long_latex_table_is_cut_and_loses_no_row(write, tmp_path):
+    write(Table("Ranks", "", ["Name"], [[Cell(f"row{n}")] for n in range(70)]))
+    latex = (tmp_path / "ranks.tex").read_text()
+    assert (latex.count("row"), latex.count(r"\begin{table}"), latex.count("(continued)")) == (70, 3, 2)
 
 
 def test_only_the_authors_markdown_is_markup(write):

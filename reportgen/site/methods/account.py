@@ -1,12 +1,13 @@
 """The paragraph that states what ran. Counts come from the results, not from what the file asked for."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import counted, listing
 from reportgen.results.records import Task
 from reportgen.spec.experiment import AUTOMATIC, NO_FEATURES
-from reportgen.spec.models import INNER_FOLDS
+from reportgen.spec.models import INNER_FOLDS, Features
 from reportgen.spec.source import WHOLE, Source
 
 TESTS = {
@@ -33,48 +34,55 @@ def _names(report: Report, axis: str, values: Iterable[object]) -> str:
     return listing(list(dict.fromkeys(report.label(axis, value) for value in values)), most=MOST_NAMES)
 
 
+def _some(report: Report, noun: str, axis: str, values: Sequence[str]) -> str:
+    names = _names(report, axis, values)
+    return f"{counted(len(values), noun)} ({names})" if len(values) > 1 else f"one {noun} ({names})"
+
+
 def _compared(report: Report) -> Iterator[str]:
     index, data = report.results.index, report.results.data.values()
     ran = set(index["model"].unique())
     models = [name for name in report.experiment.models_for() if name in ran]
-    sources = _names(report, "source", (one.source for one in data))
-    sets = f"{len(data):,} data sets ({sources})" if len(data) > 1 else f"the data set {sources}"
     plain = [len(task.classes) for task in report.results.tasks.values() if not _source(report, task).tasks]
     yield (
-        f"We compared {counted(len(models), 'classifier')} ({_names(report, 'model', models)}) and a "
-        f"majority-class baseline on {sets}, with {span(one.items for one in data)} items"
-        f"{f' in {span(plain)} classes' if plain else ''}."
+        f"We compared {_some(report, 'classifier', 'model', models)} and a majority-class baseline on "
+        f"{_some(report, 'data set', 'source', [one.source for one in data])} of "
+        f"{span(one.items for one in data)} items{f' in {span(plain)} classes' if plain else ''}."
     )
     features = [name for name in index["features"].unique() if name != NO_FEATURES]
-    if features == [AUTOMATIC] and not report.experiment.features[AUTOMATIC].steps:
+    if features == [AUTOMATIC] and report.experiment.features[AUTOMATIC] == Features():
         yield f"Features were made automatically ({AUTOMATIC_STEPS})."
     elif features:
-        yield f"We used {counted(len(features), 'feature set')} ({_names(report, 'features', features)})."
+        yield f"We used {_some(report, 'feature set', 'features', features)}."
 
 
 def _tasks(report: Report) -> Iterator[str]:
-    if tagged := [task for task in report.results.tasks.values() if _source(report, task).tasks]:
-        yield (
-            f"We posed {counted(len(tagged), 'one-against-the-rest task')} "
-            f"({_names(report, 'task', (task.name for task in tagged))}) of "
-            f"{span(len(task.items) for task in tagged)} items."
-        )
+    tasks = report.results.tasks.values()
+    tagged = [task for task in tasks if _source(report, task).tasks]
+    if positive := dict.fromkeys(f"“{s.positive}”" for s in report.experiment.sources.values() if s.positive):
+        yield f"The positive class was {' or '.join(positive)}."
+    if tagged:
+        posed = _some(report, "one-against-the-rest task", "task", [task.name for task in tagged])
+        yield f"We posed {posed} of {span(len(task.items) for task in tagged)} items."
+    designs = filter(None, (source.tasks for source in report.experiment.sources.values()))
+    if ratios := sorted({ratio for one in designs for ratio in one.negatives_per_positive}):
+        yield f"Negatives were sampled at {listing(map('{:g}'.format, ratios), MOST_NAMES)} per positive."
 
 
 def _source(report: Report, task: Task) -> Source:
     return report.experiment.sources[report.results.data[task.data].source]
 
 
-def design(report: Report, task: Task) -> str:
+def _design(report: Report, task: Task) -> str:
     """How a task was split, with the folds and repeats that ran."""
     source = _source(report, task)
     split, repeats = source.split, len({repeat for _, repeat in task.rounds})
     folds = span(map(len, task.rounds.values()))
     stratified = "" if split.groups else "stratified "
-    held_out = sum(len(one.test) for one in task.splits) / len(task.splits) / len(task.items)
+    held_out = f"{'about ' * bool(split.groups)}{100 * split.test_size:.3g}%"
     method = {
         "kfold": f"{stratified}{folds}-fold cross-validation",
-        "holdout": f"a {stratified}random split that holds out {held_out:.0%} of the items",
+        "holdout": f"a {stratified}random split that holds out {held_out} of the items",
         "leave_one_out": f"leave-one-{'group-' * bool(split.groups)}out cross-validation",
         "column": f"the fixed split in the column “{split.column}”"
         if split.test
@@ -90,7 +98,7 @@ def design(report: Report, task: Task) -> str:
 def _evaluated(report: Report) -> Iterator[str]:
     designs: dict[str, list[str]] = {}
     for task in report.results.tasks.values():
-        designs.setdefault(design(report, task), []).append(report.results.data[task.data].source)
+        designs.setdefault(_design(report, task), []).append(report.results.data[task.data].source)
     ways = [
         f"{text} ({_names(report, 'source', sources)})" if len(designs) > 1 else text
         for text, sources in designs.items()
@@ -174,8 +182,10 @@ def _tested(report: Report) -> Iterator[str]:
         yield "Tests were two-sided, at the 5% level, with Holm’s correction over the pairs."
     else:
         yield "No significance test applied."
-    if intervals := dict.fromkeys(f"a {one.interval.removeprefix('a ')}" for one in rankings if one.interval):
-        yield f"Uncertainty is given as {'; or as '.join(intervals)}."
+    # Without their numbers of items, the intervals of different tasks are named once.
+    intervals = (re.sub(r"^a |(?<=the )[\d,]+ ", "", one.interval) for one in rankings if one.interval)
+    if kinds := dict.fromkeys(intervals):
+        yield f"Uncertainty is given as a {'; or as a '.join(kinds)}."
 
 
 def _made(report: Report) -> Iterator[str]:

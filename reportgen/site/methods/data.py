@@ -1,7 +1,7 @@
 """What the Methods page says about the data."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.analysis.report import Report
 from reportgen.results.records import Data, Task
-from reportgen.site.methods.account import design, span
+from reportgen.site.methods.account import span
 from reportgen.site.methods.facts import Row, facts
 from reportgen.spec.experiment import ALL
 from reportgen.views.parts import Cell, Part
@@ -21,39 +21,28 @@ def data_parts(report: Report) -> Iterator[Part]:
     tasks: dict[str, list[Task]] = defaultdict(list)
     for task in report.results.tasks.values():
         tasks[task.data].append(task)
-
-    def of_tasks(rows: Callable[[Report, Task], Iterable[Row]]) -> Iterator[Row]:
-        return _rows(
-            report,
-            lambda data: (
-                ("" if task.name == ALL else report.label("task", task.name), *row)
-                for task in tasks[data.name]
-                for row in rows(report, task)
-            ),
-        )
-
-    header = ["Data", "Format", "Target", "Items", "Rows left out", "How it was read"]
-    yield from facts(
-        "Data sets", "Items are counted after rows were left out.", header, _rows(report, _overview)
-    )
-    header = ["Data", "Task", "Split", "Training items", "Test items", "Items left out"]
-    yield from facts("Splits", "The splits that ran, with the items in each fold.", header, of_tasks(_splits))
-    header = ["Data", "Task", "Class", "Items", "Share"]
-    yield from facts("Class counts", "Training and test items together.", header, of_tasks(_classes))
-    header = ["Data", "Column", "Read as", "Gaps", "Note", "Left out of automatic features"]
-    yield from facts("Columns", "How each column was understood.", header, _rows(report, _columns))
+    for title, caption, header, describe in TABLES:
+        rows = {
+            data.name: tuple(describe(report, data, tasks[data.name]))
+            for data in report.results.manifest.data
+        }
+        yield from facts(title, caption, ["Data", *header], _named(report, rows))
 
 
-def _rows(report: Report, describe: Callable[[Data], Iterable[Row]]) -> Iterator[Row]:
-    """Each description once, however many of a generator's data sets it fits. A lone one needs no name."""
+def _named(report: Report, rows: dict[str, tuple[Row, ...]]) -> Iterator[Row]:
+    """Each description once, however many of a generator's data sets it fits."""
+    if len(distinct := set(rows.values())) == 1:
+        name = f"all {len(rows):,}" if len(rows) > 1 else ""
+        yield from ((name, *row) for row in distinct.pop())
+        return
     sources: dict[str, dict[tuple[Row, ...], list[Data]]] = defaultdict(lambda: defaultdict(list))
-    for data in report.results.data.values():
-        sources[data.source][tuple(describe(data))].append(data)
+    for data in report.results.manifest.data:
+        sources[data.source][rows[data.name]].append(data)
     for source, alike in sources.items():
-        for rows, sets in alike.items():
+        for shared, sets in alike.items():
             name = report.label("source", source) + (_shared(sets) if len(alike) > 1 else "")
             name += f" ({len(sets):,} data sets)" * (len(sets) > 1)
-            yield from ((name * (len(report.results.data) > 1), *row) for row in rows)
+            yield from ((name, *row) for row in shared)
 
 
 def _shared(sets: list[Data]) -> str:
@@ -65,32 +54,76 @@ def _shared(sets: list[Data]) -> str:
     return "".join(f", {key} {points[0][key]:g}" for key in same)
 
 
-def _counts(left_out: dict[str, int]) -> str:
-    return "; ".join(f"{reason}: {count:,}" for reason, count in left_out.items())
+def _task(report: Report, task: Task) -> str:
+    return "" if task.name == ALL else report.label("task", task.name)
 
 
-def _overview(data: Data) -> Iterator[Row]:
-    yield data.format, data.target, data.items, _counts(data.left_out), " ".join(data.notes)
+def _overview(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
+    yield data.format, data.target, data.items, " ".join(data.notes)
 
 
-def _splits(report: Report, task: Task) -> Iterator[Row]:
-    train, test = map(task.train_size, task.splits), (len(split.test) for split in task.splits)
-    yield design(report, task), span(train), span(test), _counts(task.left_out)
+def _left_out(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
+    for task, counts in [("", data.left_out), *((_task(report, task), task.left_out) for task in tasks)]:
+        yield from ((task, reason, count) for reason, count in counts.items())
 
 
-def _classes(report: Report, task: Task) -> Iterator[Row]:
-    counts = np.bincount(task.truth, minlength=len(task.classes)).tolist()
-    for index, (name, count) in enumerate(zip(task.classes, counts, strict=True)):
-        share = count / len(task.truth)
-        yield Cell(name, detail="positive" * (index == task.positive)), count, Cell(f"{share:.1%}", share)
+def _splits(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
+    source = report.experiment.sources[data.source]
+    method = "test file" if source.test else source.split.method.replace("_", " ")
+    for task in tasks:
+        folds, repeats = _range(map(len, task.rounds.values())), len({repeat for _, repeat in task.rounds})
+        train, test = _range(map(task.train_size, task.splits)), _range(len(one.test) for one in task.splits)
+        yield _task(report, task), method, source.split.groups or "", folds, repeats, train, test
 
 
-def _columns(data: Data) -> Iterator[Row]:
+def _range(numbers: Iterable[int]) -> int | str:
+    distinct = set(numbers)
+    return span(distinct) if len(distinct) > 1 else distinct.pop()
+
+
+def _classes(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
+    for task in tasks:
+        for index, count in enumerate(np.bincount(task.truth, minlength=len(task.classes)).tolist()):
+            name = Cell(task.classes[index], detail="positive" * (index == task.positive))
+            share = count / len(task.truth)
+            yield _task(report, task), name, count, Cell(f"{share:.1%}", share)
+
+
+def _columns(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
+    automatic = any(
+        not (one.column or one.columns or one.union) for one in report.experiment.features.values()
+    )
     for kind, run in groupby(data.columns, key=lambda column: replace(column, name="")):
         names = [column.name for column in run]
         if len(names) > LONGEST_RUN:
             names = [f"{names[0]} to {names[-1]} ({len(names):,} columns)"]
-        yield from ((name, kind.kind, kind.gaps or "", kind.note, kind.left_out) for name in names)
+        yield from (
+            (name, kind.kind, kind.gaps or "", kind.note, kind.left_out * automatic) for name in names
+        )
+
+
+TABLES = [
+    (
+        "Data sets",
+        "Items are counted after rows were left out.",
+        ["Format", "Target", "Items", "How it was read"],
+        _overview,
+    ),
+    ("Left out", "Rows that took no part, and why.", ["Task", "Reason", "Rows"], _left_out),
+    (
+        "Splits",
+        "The splits that ran, with the items in each fold.",
+        ["Task", "Method", "Groups", "Folds", "Repeats", "Training", "Test"],
+        _splits,
+    ),
+    ("Class counts", "Training and test items together.", ["Task", "Class", "Items", "Share"], _classes),
+    (
+        "Columns",
+        "How each column was understood.",
+        ["Column", "Read as", "Gaps", "Note", "Left out of automatic features"],
+        _columns,
+    ),
+]
 
 
 def checksums(report: Report) -> Iterator[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from reportgen.views.parts import Cell, Panel, Part, Table
 
-LONGEST_OPEN = 16  # rows
+LONGEST_OPEN = 20  # rows
 
 Row = Sequence[str | int | Cell]
 

@@ -77,7 +77,7 @@ def _steps(chain: Chain) -> str:
 
 
 def _search(model: Model) -> str:
-    searches = {"Tuned": model.tune, "Swept": model.sweep}
+    searches: dict[str, Params] = {"Tuned": model.tune, "Swept": model.sweep}
     if sample := model.sample:
         ranges = {
             name: one.choice or one.model_dump(exclude_none=True) for name, one in sample.params.items()
@@ -124,8 +124,8 @@ def fit_parts(report: Report) -> Iterator[Part]:
     ].sum()
     yield from facts(
         "Time per fit",
-        "Mean time to fit and predict, over all data sets, sizes and settings. Fits share work, "
-        "so one fit on its own can take longer.",
+        "Mean time to fit and predict, over all data sets, sizes and settings. Work that fits share "
+        "is counted once, so a fit on its own can take longer.",
         ["Model", "Fits", "Milliseconds per fit", "Not converged", "Failed"],
         [
             (report.setting_label(*setting), fits, _time(seconds / fits), unconverged or "", failed or "")

@@ -32,15 +32,16 @@ _NAMES = {"label", "column", "columns", "data", "features", "union"}  # keys tha
 
 def argument(value: Any, name: str = "") -> Any:
     """An estimator's argument. Nothing declares which ones are paths, so the name and the look decide."""
+    meaning = value.value if isinstance(value, Scalar) else value
+    if isinstance(meaning, str | list | dict) and _PRIVATE_ARGUMENT.fullmatch(name):
+        return HIDDEN
     if isinstance(value, dict):
         return {key: argument(item, str(key)) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [argument(item, name) for item in value]
-    if not isinstance(value.value if isinstance(value, Scalar) else value, str):
+        return [argument(item) for item in value]
+    if not isinstance(meaning, str):
         return value
-    if "://" in value:
-        return _origin(value)
-    return HIDDEN if _PRIVATE_ARGUMENT.fullmatch(name) or _PATH.fullmatch(value) else value
+    return _origin(value) if "://" in value else HIDDEN if _PATH.fullmatch(value) else value
 
 
 def _origin(address: str) -> str:
@@ -90,7 +91,7 @@ def inline(value: Any) -> str:
     return _dump(_node({"x": value}, flow=True), width=2**20).strip().removeprefix("{x: ")[:-1]
 
 
-def _dump(node: Node, width: int = 100) -> str:
+def _dump(node: Node, width: int = 80) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.width = width
     yaml.indent(mapping=2, sequence=4, offset=2)

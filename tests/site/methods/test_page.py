@@ -31,7 +31,7 @@ def small(sandbox):
     [
         ("{folds: 5, repeats: 2}", "by stratified 3-fold cross-validation, repeated 2 times."),
         ("{groups: who}", "by 3-fold cross-validation, grouped by “who”."),
-        ("{test_size: 0.3}", "holds out 33% of the items."),
+        ("{test_size: 0.3}", "holds out 30% of the items."),
         ("leave_one_out", "by leave-one-out cross-validation."),
         ("{column: who}", "each value of “who” in turn (3 folds)."),
         ("{column: who, train: [p, q], test: r}", "the fixed split in the column “who”."),
@@ -55,7 +55,8 @@ def test_counts_columns_and_failures_are_listed(small):
     report = small.report("data: small.csv\nmodels: [GaussianNB, MultinomialNB]")
     shown = tables(report)
     assert shown["Class counts"][["Class", "Items"]].to_numpy().tolist() == [["a", "3"], ["b", "3"]]
-    assert shown["Data sets"]["Rows left out"].item() == "no label: 1"
+    assert shown["Left out"].to_numpy().tolist() == [["no label", "1"]]
+    assert shown["Splits"][["Folds", "Training", "Test"]].to_numpy().tolist() == [["3", "4", "2"]]
     assert list(shown["Columns"]["Read as"]) == ["number", "category"]
     assert shown["Failed fits"][["Model", "Fits"]].to_numpy().tolist() == [["MultinomialNB", "3"]]
     assert list(shown["Checksums"]["Checksum"]) == [report.results.data["small"].checksum]

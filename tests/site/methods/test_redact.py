@@ -34,6 +34,7 @@ def public(tmp_path):
         "models: [{my.Net: {weights: /home/SECRET, vocabulary: SECRET.txt, cache_dir: SECRET}}]",
         "models: {m: {my.Net: {weights: 'C:\\Users\\SECRET\\w', other: '..\\SECRET', more: data/SECRET}}}",
         "models: {m: {my.Net: {api_key: SECRET, token: SECRET, server: 'postgres://u:SECRET@db/x'}}}",
+        "models: {m: {my.Net: {auth: {name: SECRET}, headers: {Authorization: SECRET}}}}",
         "models: {m: {steps: my.Net, sweep: {weights: [~/SECRET]}}}",
         "models: {m: {my.Net: {inner: {my.Part: {weights: [/SECRET/a]}}}}}",
         "features: {f: {column: text, steps: [{my.Vectors: {path: SECRET}}]}}",
