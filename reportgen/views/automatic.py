@@ -9,6 +9,7 @@ from reportgen.analysis.report import Report
 from reportgen.spec import views
 from reportgen.spec.experiment import BASELINE
 from reportgen.spec.view_axes import RATIO, ratio_tasks
+from reportgen.views.panels import MOST_OPEN
 
 LARGEST = {"size": ["largest"]}
 MOST_DETAILED = 12  # tasks; with more, nobody reads a confusion matrix for each
@@ -21,7 +22,7 @@ def automatic_views(report: Report) -> list[views.View]:
         *_tables(report, rows[rows["model"] != BASELINE]),
         *_details(report),
         *_curves(report),
-        views.TuningView(where=LARGEST),
+        views.TuningView(where=LARGEST, average=["data", "task"] * (len(report.rankings) > MOST_OPEN)),
         views.CompareView(where=LARGEST),
     ]
 

@@ -28,9 +28,15 @@ THEME = {
     "view": {"stroke": None},
     "axis": _TEXT
     | _AXIS
-    | {"labelFontSize": 11, "titleFontWeight": "normal", "titlePadding": 8, "maxExtent": 600},
+    | {
+        "labelFontSize": 11,
+        "titleFontWeight": "normal",
+        "titlePadding": 8,
+        "maxExtent": 600,
+        "labelSeparation": 5,
+    },
     "legend": _TEXT | {"orient": "top", "title": None, "columnPadding": 16, "rowPadding": 4, "offset": 12},
-    "header": _TEXT | {"labelFontWeight": "bold", "labelPadding": 4, "title": None},
+    "header": _TEXT | {"labelFontWeight": "bold", "labelPadding": 7, "title": None},
     "title": {"color": INK, "fontSize": 12, "fontWeight": "normal", "offset": 8},
     "facet": {"spacing": GAP},
     "text": {"color": INK, "fontSize": 12},
@@ -97,11 +103,15 @@ def multiples(
     if not any(titles):
         return chart
     room = (width + gap + GAP) // 7  # characters
-    lines = [
-        "\n".join(textwrap.fill(line, room, break_long_words=False) for line in title) for title in titles
-    ]
+    lines = ["\n".join(_wrapped(line, room) for line in title) for title in titles]
     header = alt.Header(labelExpr=f"split({lookup(lines)}, '\\n')")
     return chart.facet(alt.Facet("panel:O", header=header, title=None), columns=columns)
+
+
+def _wrapped(text: str, room: int) -> str:
+    """A bracket starts the next line, if the text needs two."""
+    pieces = text.replace(" (", "\n(", len(text) > room).split("\n")
+    return "\n".join(textwrap.fill(piece, room, break_long_words=False) for piece in pieces)
 
 
 def suits_log(values: Iterable[float]) -> bool:
@@ -117,13 +127,18 @@ def number_axis(values: Iterable[float], title: str, log: bool | None = None) ->
     """For the field `x`."""
     values = sorted(set(values))
     log = (suits_log(values) if log is None else log) and values[0] > 0
-    powers = [10.0**n for n in range(-20, 20) if values[0] <= 10.0**n <= values[-1]]
-    ticks = sorted({values[0], *powers, values[-1]}) if log and len(values) > 5 else values
-    axis = alt.Axis(format=",~g", labelOverlap="greedy", labelSeparation=6, labelFlush=False, grid=False)
-    if log or len(ticks) <= 12:
-        axis["values"] = ticks
+    axis = alt.Axis(format=",.6~g", labelOverlap="greedy", labelFlush=False, grid=False)
+    if log or len(values) <= 12:
+        axis["values"] = values
     scale = alt.Scale(type="log" if log else "linear", zero=False, nice=False, padding=8)
     return alt.X("x:Q", title=f"{title} (log scale)" if log else title, scale=scale, axis=axis)
+
+
+def round_ticks(values: Sequence[float]) -> list[float]:
+    """For a narrow log axis: its ends, and the powers of ten between them."""
+    return sorted(
+        {values[0], values[-1], *(10.0**n for n in range(-20, 20) if values[0] < 10.0**n < values[-1])}
+    )
 
 
 def score_scale(values: pd.Series) -> alt.Scale:

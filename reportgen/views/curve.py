@@ -96,7 +96,8 @@ def _tables(plots: list[Plot], metrics: list[str]) -> list[Part]:
     for group, run in groupby(plots, attrgetter("group")):
         members = list(run)
         width = len(metrics) * sum(len(labels.joined(p.selection.rows, p.lines).categories) for p in members)
-        titled += [(group, members)] if width <= WIDEST else [(", ".join(p.titles), [p]) for p in members]
+        first = sorted(members, key=lambda plot: not plot.is_average)  # Only the first of many is open.
+        titled += [(group, members)] if width <= WIDEST else [(", ".join(p.titles), [p]) for p in first]
     return panels(titled, lambda members: _table(members, metrics))
 
 

@@ -116,6 +116,8 @@ def _chart(x: alt.X, y: alt.Y, styles: list[Style], plots: list[Plot]) -> Any:
     titles = [plot.titles for plot in plots]
     if len(plots) == 1:
         return charts.multiples(_layers(x, y, styles, size=50), titles, columns)
+    if columns > 3 and x["scale"]["type"] == "log":
+        x["axis"]["values"] = charts.round_ticks(x["axis"]["values"])
     chart = charts.multiples(_layers(x.title(None), y, styles, size=26), titles, columns)
     return chart.properties(title=alt.Title(x["title"], orient="bottom", anchor="middle"))
 
@@ -124,7 +126,7 @@ def _layers(x: alt.X, y: alt.Y, styles: list[Style], size: int) -> list[Any]:
     look, dash = channels(styles), channels(styles, "lines")["strokeDash"].legend(None)
     means, runs = (charts.layer(kind).encode(x=x, y=y, color=look["color"]) for kind in ("mean", "run"))
     tips = charts.tooltips(Line="label:N", At="at:N", Mean="mean:Q", Standard_deviation="spread:Q")
-    band = means.transform_filter("isValid(datum.low)").mark_area(opacity=0.18 if len(styles) < 5 else 0.07)
+    band = means.transform_filter("isValid(datum.low)").mark_area(opacity=min(0.18, 0.45 / len(styles)))
     return [
         band.encode(y=alt.Y("low:Q", scale=y["scale"], title=y["title"]), y2="high:Q"),
         runs.mark_line(strokeWidth=0.6, opacity=0.35).encode(detail="run:N"),

@@ -13,7 +13,7 @@ MANY = 30  # rows; more are set closer
 
 def dot_rows(rows: pd.DataFrame, names: list[str], styles: list[Style], metrics: list[str]) -> dict[str, Any]:
     """`rows` has `mean`, and the numbers of each score's `row`, `series` and `panel`."""
-    step = 15 if len(names) > MANY else min(20 + 4 * len(styles), 52)
+    step = 15 if len(names) > MANY else min(16 + 6 * len(styles), 56)
     # The series stand apart within a row, so that equal scores don't hide each other.
     rows = rows.assign(y=rows["row"] + 0.7 * ((rows["series"] + 0.5) / len(styles) - 0.5))
     stripes = pd.DataFrame(
@@ -32,7 +32,7 @@ def dot_rows(rows: pd.DataFrame, names: list[str], styles: list[Style], metrics:
         .transform_calculate(
             name=charts.lookup(names, "row"), label=charts.lookup((s.label for s in styles), "series")
         )
-        .mark_point(filled=True, opacity=0.95, size=34 if len(names) > MANY else 56)
+        .mark_point(filled=True, opacity=0.95, size=34 if len(names) > MANY else 64)
         .encode(
             x=x, y=y, tooltip=charts.tooltips(Of="name:N", Model="label:N", Mean="mean:Q"), **channels(styles)
         )

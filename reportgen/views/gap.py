@@ -16,7 +16,9 @@ from reportgen.views.summary import summarise
 def gap_table(axis: str, grid: Grid, selection: Selection, metrics: list[str]) -> list[Part]:
     """Each case is paired with itself at the other end, so that both means cover the same cases."""
     by, case = ["metric", *grid.axes], ["metric", *(other for other in selection.axes if other != axis)]
-    ends = _ends(selection.scores(metrics), axis, case)
+    ends = _ends(
+        (selection if axis == labels.MODEL else selection.without_baseline()).scores(metrics), axis, case
+    )
     if ends[0].empty:
         return []
     start, stop = (summarise(selection, end, case).means for end in ends)

@@ -39,8 +39,11 @@ class Grid:
             [*map(_heading, rows, row), *(found.get(row + top, missing) for top in across)] for row in down
         ]
         *outer, inner = self.columns
-        header = [labels.title({inner: top[-1]}) or "None" for top in across]
-        groups = [labels.title(dict(zip(outer, top, strict=False))) for top in across]
+        # A row of numbers has its axis above it, once.
+        above = [inner] * (inner in labels.NUMBERED)
+        header = [top[-1] or "None" for top in across]
+        titles = [labels.title(dict(zip(outer, top, strict=False))) for top in across]
+        groups = [": ".join(filter(None, [title, *above])) for title in titles]
         spans = [""] * len(rows) + groups if any(groups) else None
         return Table(title, caption, [*rows, *header], body, spans, len(rows))
 

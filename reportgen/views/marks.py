@@ -23,12 +23,15 @@ def higher_is_better(means: pd.DataFrame) -> pd.Series:
 
 
 def best_marks(means: pd.DataFrame, within: Sequence[str]) -> pd.Series:
-    """Means that share a metric and `within` compete, unless they cover fewer cases than their rivals."""
+    """Means that share a metric and `within` compete, unless they cover fewer cases than their rivals.
+
+    Where all are equal, none is the best.
+    """
     contests = [means[axis] for axis in ("metric", *within)]
     merit = means["mean"].where(higher_is_better(means), -means["mean"])
     merit = merit.where(means["count"] == means["count"].groupby(contests).transform("max"))
     rivals = merit.groupby(contests)
-    is_best = (merit >= rivals.transform("max") - EQUAL) & (rivals.transform("count") > 1)
+    is_best = (merit >= rivals.transform("max") - EQUAL) & (rivals.transform("min") < merit - EQUAL)
     return pd.Series(np.where(is_best, "best", ""), means.index)
 
 

@@ -72,4 +72,9 @@ def x_axis(x: pd.Series, texts: pd.Series, title: str, log: bool | None = None) 
     angle = -35 if len(names) * max(map(len, names)) > 44 else 0
     axis = charts.label_axis(names, values=sorted(known), ticks=True, grid=False, labelAngle=angle)
     axis["labelFlush"] = axis["labelOverlap"] = False
-    return alt.X("x:Q", title=title, axis=axis, scale=alt.Scale(domain=[-0.5, len(names) - 0.5], nice=False))
+    return alt.X(
+        "x:Q",
+        title=title,
+        axis=axis,
+        scale=alt.Scale(type="linear", domain=[-0.5, len(names) - 0.5], nice=False),
+    )

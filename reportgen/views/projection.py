@@ -33,6 +33,11 @@ class Plot:
     shares: np.ndarray  # of the variance, by component
 
     @property
+    def titles(self) -> list[str]:
+        place = labels.title({axis: text for axis, text in self.names.items() if axis != FEATURES})
+        return list(filter(None, [place, self.names.get(FEATURES)]))
+
+    @property
     def needed(self) -> int | None:
         enough = np.cumsum(self.shares) >= ENOUGH - 1e-9
         return int(enough.argmax()) + 1 if enough.any() else None
@@ -86,8 +91,9 @@ def _figure(plots: list[Plot], classes: tuple[str, ...], context: str) -> Figure
             **channels([Style.numbered(name, number) for number, name in enumerate(classes)]),
         )
     )
-    titles = [[labels.title({a: text}) for a, text in plot.names.items() if text] for plot in plots]
-    chart = charts.multiples([dots], titles, 2 if len(plots) in (2, 4) else 3, ratio=0.9, gap=60)
+    titles = [plot.titles for plot in plots]
+    paired = len(plots) in (2, 4) or len({plot.names.get(FEATURES) for plot in plots}) == 2
+    chart = charts.multiples([dots], titles, 2 if paired else 3, ratio=0.75 if paired else 0.95, gap=60)
     if any(titles):
         chart = chart.resolve_scale(x="independent", y="independent")
     thinned = any(len(plot.points) > most for plot in plots)
@@ -109,4 +115,6 @@ def _table(plots: list[Plot]) -> Table:
     ]
     header = [*plots[0].names, "Items", "Component 1", "Component 2", f"Components for {ENOUGH:.0%}"]
     caption = f"The share of the variance along each component, and how many it takes to reach {ENOUGH:.0%}."
+    sampled = any(len(plot.points) < len(plot.task.items) for plot in plots)
+    caption = sentences(caption, "Large data sets were sampled; the items counted are those used." * sampled)
     return Table("Explained variance", caption, header, rows, row_headers=len(plots[0].names))

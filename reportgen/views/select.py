@@ -84,10 +84,10 @@ def _sizes(rows: pd.DataFrame, wanted: Sequence[str] | None) -> pd.DataFrame:
 
 
 def _baseline_for_each_feature_set(selection: Selection) -> Selection:
-    """The baseline has no features, so it would make a row or a panel of its own."""
+    """The baseline has no features, so it would make a row or a panel of its own, or miss an average."""
     rows = selection.rows
     is_baseline = rows["model"] == BASELINE
-    if FEATURES in selection.averaged or is_baseline.all():
+    if is_baseline.all():
         return selection
     sets = rows.loc[~is_baseline, ["data", FEATURES]].drop_duplicates()
     copies = matched(rows[is_baseline].drop(columns=FEATURES), sets, ["data"])

@@ -13,9 +13,9 @@ from reportgen.views import charts, labels
 from reportgen.views.labels import MODEL
 from reportgen.views.selection import Selection
 
-# Okabe and Ito's colours that read on white and on black, and three more. Nine colours and seven shapes
-# make 63 different pairs, and no reader has to go by colour alone.
-COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F63D2", "#A6A23A", "#9C6B4E"]
+# Six of Okabe and Ito's colours, the blue lightened to read on black too, and three more. Nine colours
+# and seven shapes make 63 different pairs, so no reader has to go by colour alone.
+COLOURS = ["#147FC0", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#8F63D2", "#A6A23A", "#9C6B4E"]
 SHAPES = ["circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-right"]
 DASHES = [[1, 0], [6, 3], [2, 2], [8, 3, 2, 3]]
 
@@ -47,29 +47,35 @@ class Style:
 def styled(selection: Selection, rows: pd.DataFrame, axes: Sequence[str]) -> tuple[pd.Series, list[Style]]:
     """The number of each row's series, and their styles.
 
-    Where models differ, colour tells the model, and shape and dash tell its series apart.
+    Colour tells the model, and shape and dash tell its series apart. With one model, colour is free for that.
     """
     report, names = selection.report, labels.joined(rows, axes)
-    models = selection.rows.groupby(MODEL)["model"].first()
-    rows = rows.assign(model=rows[MODEL].map(models) if MODEL in rows else models.iloc[0])
-    firsts = rows.groupby(names).first()
-    one_model = rows["model"][rows["model"] != BASELINE].nunique() == 1
-    by_model = MODEL in axes and not (one_model and (firsts["model"] != BASELINE).sum() > 1)
-    variants = labels.joined(firsts, [axis for axis in axes if axis != MODEL]).codes
-    has_variants = len(set(variants[firsts["model"] != BASELINE])) > 1
+    firsts = rows[list(axes)].groupby(names).first()
+    known = selection.rows.groupby(MODEL)["model"].first()
+    models = list(firsts[MODEL].map(known)) if MODEL in axes else [known.iloc[0]] * len(firsts)
+    everyone = report.reported["model"].unique() if selection.reported else report.experiment.models_for()
+    lone = len(firsts) - models.count(BASELINE) == 1 and len(known) - models.count(BASELINE) == 1
+    by_model = lone or (MODEL in axes and len(everyone) > 1)
     styles = []
     for number, (label, model, variant) in enumerate(
-        zip(firsts.index, firsts["model"], variants, strict=True)
+        zip(firsts.index, models, _variants(firsts), strict=True)
     ):
         if model == BASELINE:
             styles.append(Style(label, charts.INK, "cross", dash=2))
-        elif by_model or (one_model and len(firsts) == 1):
-            shape = variant if has_variants else model_number(report, model)
-            dash = variant % len(DASHES) if has_variants else 0
-            styles.append(Style(label, model_colour(report, model), SHAPES[shape % len(SHAPES)], dash))
+        elif by_model:
+            shape = SHAPES[(model_number(report, model) if variant is None else variant) % len(SHAPES)]
+            styles.append(Style(label, model_colour(report, model), shape, (variant or 0) % len(DASHES)))
         else:
             styles.append(Style.numbered(label, number))
     return pd.Series(names.codes, rows.index, dtype=int), styles
+
+
+def _variants(series: pd.DataFrame) -> list[Any]:
+    """What tells a model's series apart, as numbers. A feature set keeps its number from panel to panel."""
+    axes = [axis for axis in series if axis != MODEL and (series[axis] != "").any()]
+    if len(axes) == 1:
+        return list(series[axes[0]].cat.codes)
+    return list(labels.joined(series, axes).codes) if axes else [None] * len(series)
 
 
 def channels(styles: Sequence[Style], marks: str = "points") -> dict[str, Any]:

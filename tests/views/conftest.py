@@ -107,7 +107,8 @@ def genres(study):
 def clouds(study):
     """Replicates of generated data, with a sweep, random draws and tuning."""
     return study("""
-        data: {generate: gaussian, classes: 3, per_class: 12, dimensions: [10, 2], separation: 2, replicates: 6}
+        data: {generate: gaussian, classes: 3, per_class: 12, dimensions: [10, 2], separation: 2,
+               replicates: 6}
         models:
           nb: GaussianNB
           knn:

@@ -43,7 +43,7 @@ def test_a_swept_parameter_shows_only_its_own_values(clouds):
     values = clouds.draw("curve: {x: n_neighbors, lines: dimensions}").frame()
     rows = clouds.scores("accuracy", params='{"n_neighbors": 7}').query("data.str.contains('dimensions 2')")
     assert list(values.index) == ["1", "7", "11"]
-    assert values.loc["7", "Dimensions 2"] == approx(rows.value.mean())
+    assert values.loc["7", "Dimensions: 2"] == approx(rows.value.mean())
 
 
 def test_the_baseline_is_drawn_where_x_moves_it(tags):

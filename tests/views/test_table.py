@@ -102,7 +102,7 @@ def test_ratios_are_an_axis_of_the_tasks(tags):
     drawn = tags.draw("""table: {rows: task, columns: negatives_per_positive, metrics: specificity,
                                  where: {model: knn, size: largest}}""")
     expected = tags.scores("specificity", model="knn", size=20, task="y 1:2").value.mean()
-    assert drawn.frame().loc["y", "Negatives per positive 2"] == approx(expected)
+    assert drawn.frame().loc["y", "Negatives per positive: 2"] == approx(expected)
 
 
 def test_reported_figures_are_never_pooled_with_ours_of_the_same_name(tags):
