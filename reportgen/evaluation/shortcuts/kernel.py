@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -37,10 +37,11 @@ def fit(fold: Fold, models: list[Any], given: Matrices) -> list[Fit | None]:
 
 
 def _pays(train: Any) -> bool:
-    """With many rows that are mostly filled, libsvm gains more by computing only a part of the kernel."""
+    """On a long table that is narrow or well filled, libsvm gains more by skipping most of the kernel."""
     if not sparse.issparse(train) or train.shape[0] > MOST_ROWS:
         return False
-    return bool(train.shape[0] <= 1000 or train.nnz <= 0.1 * prod(train.shape))
+    rows, columns = train.shape
+    return bool(rows <= 1000 or (columns >= 1000 and train.nnz <= 0.1 * rows * columns))
 
 
 def _is_usual(model: Any) -> bool:
@@ -65,8 +66,9 @@ class _Kernel:
     def by_feature(self) -> Any:
         return self.train.T.tocsr()
 
-    def blocks(self, matrix: Any) -> Any:
-        return gen_batches(matrix.shape[0], BLOCK // self.train.shape[0])
+    def blocks(self, matrix: Any, pairs: int = 1) -> Any:
+        """A row gets a value for each training row, and a margin for each pair of classes."""
+        return gen_batches(matrix.shape[0], BLOCK // max(self.train.shape[0], pairs))
 
     def __call__(self, rows: Any) -> Floats:
         values: Floats = (rows @ self.by_feature).toarray()
@@ -93,7 +95,7 @@ def _by_weights(fold: Fold, model: Any, kernel: _Kernel, test: Any) -> Fit:
 def _by_kernel(fold: Fold, models: list[Any], kernel: _Kernel, test: Any) -> list[Fit | None]:
     """libsvm rounds an RBF kernel in another way when it predicts, so a row on a boundary declines."""
     predicted, margins = np.empty((2, len(models), test.shape[0]))
-    for rows in kernel.blocks(test):
+    for rows in kernel.blocks(test, pairs=comb(len(fold.classes), 2)):
         values = kernel(test[rows])
         for number, model in enumerate(models):
             predicted[number, rows] = model.predict(values)
