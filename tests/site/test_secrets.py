@@ -45,9 +45,9 @@ def test_a_secret_reaches_neither_the_results_nor_the_site(tmp_path, serve, buil
           tree:
             steps: [{{FunctionTransformer: {{kw_args: {{weights: /{SECRET}/w}}}}}}, DecisionTreeClassifier]
             sweep: {{max_depth: [1]}}
-          poor:
-            steps: [{{FunctionTransformer: {{kw_args: {{api_key: {SECRET}}}}}}}, DummyClassifier]
-            sweep: {{strategy: [uniform, stratified]}}
+          unconverged:  # Its note would repeat these steps.
+            - FunctionTransformer: {{kw_args: {{api_key: {SECRET}}}}}
+            - LogisticRegression: {{max_iter: 1}}
         report: [errors, table, tuning]
         """)
     site = build_site(sandbox.root)

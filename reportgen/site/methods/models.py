@@ -5,10 +5,11 @@ from typing import Any
 
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import listing
+from reportgen.private import redacted
 from reportgen.results.records import DEFAULTS
 from reportgen.site.methods.account import AUTOMATIC_STEPS
 from reportgen.site.methods.facts import Row, facts
-from reportgen.site.methods.redact import argument, inline
+from reportgen.site.methods.redact import inline
 from reportgen.spec.models import Chain, Features, Model, Params, Step
 from reportgen.views.parts import Cell, Panel, Part, Table
 
@@ -69,7 +70,7 @@ def _input(report: Report, features: Features) -> str:
 
 
 def _arguments(values: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={inline(value)}" for name, value in argument(values).items())
+    return ", ".join(f"{name}={inline(value)}" for name, value in redacted(values).items())
 
 
 def _steps(chain: Chain) -> str:

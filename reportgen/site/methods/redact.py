@@ -1,55 +1,18 @@
 """The experiment file as it may be published: without comments, paths, and secrets in addresses."""
 
 import io
-import re
 from collections.abc import Callable
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from reportgen.private import HIDDEN, origin, redacted
 from reportgen.spec.base import Scalar
 from reportgen.spec.document import TAG
 from reportgen.spec.source import named_sources
 
-HIDDEN = "…"
-_ADDRESS = re.compile(
-    r"(?P<scheme>[a-z][a-z0-9+.-]*://)([^/?#]*@)?(?P<host>[a-z0-9.-]*(?=(:\d+)?([/?#]|$)))?", re.I
-)
-_PATH = re.compile(
-    r"""(/|~\w*[/\\]|\.\.?[/\\]|[a-z]:[/\\]|\\\\)[\w .~-].*
-    | [\w .-]+(/[\w .()-]*)+ | [\w .-]+(\\[\w .()-]{2,})+
-    | .+\.(txt|[ct]sv|jsonl?|ya?ml|xlsx?|parquet|pkl|pickle|joblib|np[yz]|bin|vec|pth?|h5|onnx|gz|zip|db)""",
-    re.I | re.X | re.S,
-)
-_PRIVATE_ARGUMENT = re.compile(
-    r"((.*[_.])?(path|file(name)?|dir(ectory)?|folder|memory|host|user(name)?|auth(orization)?|credentials?)"
-    r"|.*(password|secret|api_?key|access_key)|(.*(api|auth|access|hf)_)?token|key)",
-    re.I,
-)
 _NAMES = {"label", "column", "columns", "data", "features", "union"}  # keys that never hold arguments
-
-
-def argument(value: Any, name: str = "") -> Any:
-    """An estimator's argument. Nothing declares which ones are paths, so the name and the look decide."""
-    meaning = value.value if isinstance(value, Scalar) else value
-    if isinstance(meaning, str | list | dict) and _PRIVATE_ARGUMENT.fullmatch(name):
-        return HIDDEN
-    if isinstance(value, dict):
-        return {key: argument(item, str(key)) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [argument(item) for item in value]
-    if not isinstance(meaning, str):
-        return value
-    return _origin(value) if "://" in value else HIDDEN if _PATH.fullmatch(value) else value
-
-
-def _origin(address: str) -> str:
-    """Only the scheme and the host stay, since share links keep their secret in the path."""
-    match = _ADDRESS.match(address)
-    if not match or not match["host"] or "@" in address[match.end() :]:
-        return HIDDEN
-    return f"{match['scheme']}{match['host']}/{HIDDEN}"
 
 
 def _file(entry: Any) -> Any:
@@ -59,16 +22,16 @@ def _file(entry: Any) -> Any:
     hide: dict[str, Callable[[Any], Any]] = dict.fromkeys(
         ["path", "test", "metadata", "download", "registry"], _file
     )
-    hide |= {"url": _origin, "where": lambda where: where | {k: HIDDEN for k in where if k.lower() == "file"}}
+    hide |= {"url": origin, "where": lambda where: where | {k: HIDDEN for k in where if k.lower() == "file"}}
     return {key: hide[key](value) if key in hide and value else value for key, value in entry.items()}
 
 
 def _chain(entry: Any) -> Any:
     """A feature set or a model."""
     if not isinstance(entry, dict):
-        return argument(entry)
+        return redacted(entry)
     return {
-        key: value if key in _NAMES else _file(value) if key == "predictions" else argument(value)
+        key: value if key in _NAMES else _file(value) if key == "predictions" else redacted(value)
         for key, value in entry.items()
     }
 
@@ -82,7 +45,7 @@ def public_file(content: dict[str, Any]) -> str:
     for key in public.keys() & {"features", "models"}:
         chains = public[key]
         named = isinstance(chains, dict)
-        public[key] = {name: _chain(chain) for name, chain in chains.items()} if named else argument(chains)
+        public[key] = {name: _chain(chain) for name, chain in chains.items()} if named else redacted(chains)
     return _dump(_node(public, flow=False))
 
 
