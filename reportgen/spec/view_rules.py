@@ -18,9 +18,10 @@ _REPORTED_AXES = ("data", "task", "features", "model", "size")
 _CLASS_METRICS = ("precision", "recall", "sensitivity", "specificity", "f1", *sorted(views.RANKING_METRICS))
 _SHOWS_REPORTED = (views.TableView, views.PerClassView, views.CurveView, views.CompareView, views.TextView)
 _USELESS_KEYS = {
-    "text": ("where", "best", "average"),
+    "text": ("where", "best", "average", "headline"),
+    "table": ("headline",),
     "projection": ("best", "average"),
-    "errors": ("average",),
+    "errors": ("average", "headline"),
 }
 
 
@@ -130,6 +131,8 @@ def _keys(experiment: Experiment, entry: views.ReportEntry) -> Mistakes:
         yield (key,), f"`{key}` has no meaning for `{entry.name}`. Remove it."
     for key in (key for key in ("show",) if getattr(view, key, None) in ([], ["runs"])):
         yield (key,), "This leaves nothing to show. Name a chart or a table."
+    if view.headline and view is not next(other for other in experiment.views if other.headline):
+        yield ("headline",), "An earlier view is the headline already. Keep one."
     match view:
         case views.TableView(gap=str(), summary=[_, *_]):
             yield ("gap",), "Give `gap` and `summary` a table each."

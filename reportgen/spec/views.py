@@ -11,7 +11,7 @@ MetricName = Literal[
     "kappa", "roc_auc", "average_precision", "break_even", "log_loss",
 ]  # fmt: skip
 RANKING_METRICS = frozenset({"roc_auc", "average_precision", "break_even"})
-Page = Literal["Summary", "Per class", "Training size", "Parameters", "Comparison", "Methods"]
+Page = Literal["Summary", "Data", "Per class", "Training size", "Parameters", "Comparison", "Methods"]
 
 
 class View(Entry):
@@ -21,6 +21,8 @@ class View(Entry):
     """The heading."""
     page: Page | None = None
     """The page to put it on. Default: the one that suits the view."""
+    headline: bool = False
+    """Show its first figure on the results home. Default: the ranking, or a lone model's learning curve."""
     where: dict[Text, Annotated[Many[Text], Field(min_length=1)]] = {}
     """Show only these values of these axes. A size is a count, `all`, `smallest` or `largest`."""
     best: Many[Literal["features", "model"]] = []

@@ -27,6 +27,28 @@ def automatic_views(report: Report) -> list[views.View]:
     ]
 
 
+def headline_views(report: Report) -> Iterator[views.View]:
+    """The view that asks for it. A lone model has nothing to be ranked against, so its curve is the news."""
+    experiment = report.experiment
+    focus = experiment.focus or list(experiment.sources)
+    chosen = [view for view in experiment.views if view.headline]
+    sizes = [experiment.sources[name].sizes for name in focus]
+    if focus and len(experiment.models_for()) == 1 and all(each and len(each.train) > 2 for each in sizes):
+        chosen.append(
+            views.CurveView(where={"data": focus}, lines=["data", "features", "model"] * (len(focus) > 1))
+        )
+    for view in chosen:
+        yield (
+            _averaged(view, list(experiment.sources)) if isinstance(view, views.CurveView) and focus else view
+        )
+
+
+def _averaged(view: views.CurveView, sources: list[str]) -> views.View:
+    """The home has room for one plot: the average of our own tasks."""
+    where = {"data": sources} | view.where
+    return view.model_copy(update={"where": where, "average": [*view.average, "task"], "show": ["chart"]})
+
+
 def _tables(report: Report, rows: pd.DataFrame) -> Iterator[views.View]:
     """The ranking has the first metric already."""
     first, places = report.experiment.main_metrics[:1], rows[["data", "task"]].drop_duplicates()

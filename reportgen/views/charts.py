@@ -16,7 +16,7 @@ import pandas as pd
 
 INK = "#767676"  # It reads on white and on black. The site swaps it for the colour of the text.
 FONT = "Arial, Liberation Sans, Helvetica, sans-serif"
-WIDTH = 640  # of the plots in one row, without their axes
+WIDTH = 660  # of the plots in one row, without their axes
 GAP = 18
 
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 12, "titleFontSize": 12, "labelLimit": 600}
@@ -98,7 +98,7 @@ def multiples(
     """A plot for each `panel`, the number of its title. `gap` is the room that a plot's own axis takes."""
     columns = min(columns, len(titles))
     width = min((WIDTH + GAP + gap) // columns - GAP - gap, 520)
-    height = min(max(round(width * ratio), 120), round(400 * ratio))
+    height = min(max(round(width * ratio), 140), round(400 * ratio))
     chart = alt.layer(*layers, data=DATA).properties(width=width, height=height)
     if not any(titles):
         return chart

@@ -110,16 +110,25 @@ def _placed(plot: Plot, rows: pd.DataFrame, series: list[tuple[bool, str]]) -> p
 
 
 def _chart(x: alt.X, y: alt.Y, styles: list[Style], plots: list[Plot]) -> Any:
-    """Each group gets a row where it fits, and one title serves the x axes of all plots."""
-    widest = max(Counter(plot.group for plot in plots).values())
-    columns = widest if 2 < widest <= 5 else 2 if len(plots) in (2, 4) else 3
+    """Each group of plots starts a row, and one title serves all their x axes."""
     titles = [plot.titles for plot in plots]
     if len(plots) == 1:
-        return charts.multiples(_layers(x, y, styles, size=50), titles, columns)
-    if columns > 3 and x["scale"]["type"] == "log":
+        return charts.multiples(_layers(x, y, styles, size=50), titles, 1)
+    groups = [plot.group for plot in plots] if any(plot.task for plot in plots) else [""] * len(plots)
+    widest = max(Counter(groups).values())
+    columns = 2 if widest in (1, 2, 4) else 3
+    if columns == 3 and x["scale"]["type"] == "log" and len(x["axis"]["values"]) > 6:
         x["axis"]["values"] = charts.round_ticks(x["axis"]["values"])
-    chart = charts.multiples(_layers(x.title(None), y, styles, size=26), titles, columns)
-    return chart.properties(title=alt.Title(x["title"], orient="bottom", anchor="middle"))
+    every = charts.multiples(_layers(x.title(None), y, styles, size=30), titles, columns, ratio=0.62)
+    every = every.resolve_axis(x="independent")
+    rows = [
+        every.transform_filter(
+            alt.FieldOneOfPredicate(field="panel", oneOf=[i for i, g in enumerate(groups) if g == group])
+        )
+        for group in dict.fromkeys(groups)
+    ]
+    title = alt.Title(x["title"], orient="bottom", anchor="middle")
+    return alt.vconcat(*rows, title=title).resolve_scale(x="shared")
 
 
 def _layers(x: alt.X, y: alt.Y, styles: list[Style], size: int) -> list[Any]:

@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen.analysis.ranking import Ranking, Standing
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import number
-from reportgen.spec.experiment import BASELINE
+from reportgen.spec.experiment import ALL, BASELINE
 from reportgen.views import charts
 from reportgen.views.cells import BLANK, by_columns, legend, p_cell, score_cell
 from reportgen.views.labels import capital
@@ -20,15 +20,18 @@ from reportgen.views.parts import Cell, Figure, Panel, Part, Section, Table
 from reportgen.views.series import model_colour
 
 MOST_CHARTS = 4  # Further rankings than these get a table only.
+FEW = 3
 ON_A_CARD = 8  # standings in the chart on the home page
 
 
 def ranking_sections(report: Report) -> list[Section]:
     first = report.headline
-    own, theirs = report.rankings, report.reported_rankings
-    if first and len(theirs if first.reported else own) == 1:  # That one is the headline.
-        own, theirs = [], [] if first.reported else theirs
-    others = [(_title(ranking), ranking) for ranking in (*own, *theirs) if len(ranking.standings) > 1]
+    titled = [(_title(ranking), ranking) for ranking in (*report.rankings, *report.reported_rankings)]
+    others = [
+        (text, one)
+        for text, one in titled
+        if len(one.standings) > 1 and not (first and text == _title(first))
+    ]
     draw = partial(_parts, report, chart=len(others) <= MOST_CHARTS)
     parts = _parts(report, first) if first else []
     if others:
@@ -48,7 +51,8 @@ def headline_figure(report: Report) -> Figure | None:
 
 
 def _title(ranking: Ranking) -> str:
-    return f"{ranking.title}, as reported" if ranking.reported else ranking.title
+    task = ranking.task if ranking.task != ALL and ranking.task not in ranking.title else ""
+    return ", ".join(filter(None, [ranking.title, task, "as reported" * ranking.reported]))
 
 
 def _heading(ranking: Ranking) -> str:
@@ -56,12 +60,14 @@ def _heading(ranking: Ranking) -> str:
 
 
 def _parts(report: Report, ranking: Ranking, chart: bool = True) -> list[Part]:
-    figures = (
-        [replace(_figure(report, ranking, ranking.ranked), title=f"Ranking by {ranking.metric_label}")]
-        if chart and ranking.ranked
-        else []
-    )
-    return [_table(ranking), *figures]
+    """A chart of a few dots without intervals would add nothing to the table."""
+    ranked = ranking.ranked
+    if not chart or (len(ranked) <= FEW and all(math.isnan(standing.low) for standing in ranked)):
+        return [_table(ranking)]
+    return [
+        _table(ranking),
+        replace(_figure(report, ranking, ranked), title=f"Ranking by {ranking.metric_label}"),
+    ]
 
 
 def _table(ranking: Ranking) -> Table:

@@ -1,20 +1,21 @@
 """From `report`, or the automatic choice, to the sections of an experiment's pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from altair.utils.schemapi import debug_mode
 
 from reportgen.analysis.report import Report
 from reportgen.spec import views
+from reportgen.spec.view_axes import GENERATOR_AXES, RATIO
 from reportgen.views import labels
-from reportgen.views.automatic import automatic_views
+from reportgen.views.automatic import automatic_views, headline_views
 from reportgen.views.breakdown import per_class, slices
 from reportgen.views.compare import compare
 from reportgen.views.confusion import confusion
 from reportgen.views.curve import curve
 from reportgen.views.errors import errors
-from reportgen.views.parts import Figure, Markdown, Page, Paragraph, Part, Section
+from reportgen.views.parts import Figure, Markdown, Page, Panel, Paragraph, Part, Section
 from reportgen.views.projection import projection
 from reportgen.views.ranking import headline_figure, ranking_sections
 from reportgen.views.roc import roc
@@ -37,10 +38,12 @@ KINDS: dict[type[views.View], Kind] = {
     views.TuningView: Kind(tuning, "Tuning", "Parameters"),
     views.SlicesView: Kind(slices, "Slices", "Per class"),
     views.RocView: Kind(roc, "ROC and precision-recall curves", "Per class"),
-    views.ProjectionView: Kind(projection, "Principal components", "Per class"),
+    views.ProjectionView: Kind(projection, "Principal components", "Data"),
     views.ErrorsView: Kind(errors, "Items most often misclassified", "Per class"),
     views.TextView: Kind(lambda _, view: [Markdown(view.text)], "", "Summary"),
 }
+# A curve or a gap goes on the page of its axis.
+PAGES: dict[str | None, Page] = {"size": "Training size", **dict.fromkeys((*GENERATOR_AXES, RATIO), "Data")}
 NOTHING = Paragraph("No results match this view.")
 
 
@@ -57,8 +60,18 @@ def sections(report: Report) -> list[Section]:
 
 
 def headline(report: Report) -> Figure | None:
+    chosen = headline_views(report)
     with debug_mode(False):
-        return headline_figure(report)
+        figures = (figure for view in chosen for figure in _figures(KINDS[type(view)].draw(report, view)))
+        return next(figures, None) or headline_figure(report)
+
+
+def _figures(parts: list[Part]) -> Iterator[Figure]:
+    for part in parts:
+        if isinstance(part, Figure):
+            yield part
+        elif isinstance(part, Panel):
+            yield from _figures(part.parts)
 
 
 def _along(view: views.View) -> str | None:
@@ -78,5 +91,5 @@ def _page(chosen: list[views.View], index: int) -> Page:
         if view.page:
             return view.page
         if not isinstance(view, views.TextView):
-            return "Training size" if _along(view) == "size" else KINDS[type(view)].page
+            return PAGES.get(_along(view), KINDS[type(view)].page)
     return "Summary"

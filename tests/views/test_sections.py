@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import altair as alt
 import jsonschema
+import pandas as pd
 import pytest
 import vl_convert
 from pytest import approx
@@ -52,7 +53,18 @@ def test_the_automatic_views_follow_the_axes_that_vary(study, genres, tags):
 
     assert pages(study(SMALL)) == {"Summary", "Per class", "Comparison"}
     assert pages(genres) == {"Summary", "Per class", "Training size", "Comparison"}
-    assert pages(tags) == {"Summary", "Per class", "Training size", "Parameters", "Comparison"}
+    assert pages(tags) == {"Summary", "Per class", "Training size", "Data", "Comparison"}
+
+
+def test_the_headline_is_the_view_that_asks_or_a_lone_models_curve(study):
+    curve = SMALL + "sizes: [6, 12, all]\n"
+    assert headline(study(curve).report).title == "Accuracy by training size"
+    assert headline(study(curve + "report: [confusion: {headline: true}]").report).title == "Confusion matrix"
+
+
+def test_a_ranking_stands_once(study):
+    scores = pd.DataFrame({"data": ["a", "b"], "svm": [0.5, 0.9], "nb": [0.4, 0.1]})
+    assert len(study("{scores: figures.csv, report: []}", figures=scores).pages().tables) == 1
 
 
 def test_text_goes_with_the_next_view_or_else_the_last(study):
