@@ -43,15 +43,16 @@ def test_a_secret_reaches_neither_the_results_nor_the_site(tmp_path, serve, buil
           failing: {{columns: [ward], steps: [StandardScaler], data: table}}
         models:
           tree:
-            steps: [{{FunctionTransformer: {{kw_args: {{weights: /{SECRET}/w}}}}}}, DecisionTreeClassifier]
+            steps: [{{FunctionTransformer: {{inv_kw_args: {{w: /{SECRET}/w}}}}}}, DecisionTreeClassifier]
             sweep: {{max_depth: [1]}}
           unconverged:  # Its note would repeat these steps.
-            - FunctionTransformer: {{kw_args: {{api_key: {SECRET}}}}}
+            - FunctionTransformer: {{inv_kw_args: {{api_key: {SECRET}}}}}
             - LogisticRegression: {{max_iter: 1}}
         report: [errors, table, tuning]
         """)
     site = build_site(sandbox.root)
 
+    assert "converge" in (site / "results/x/index.html").read_text(encoding="utf-8")
     assert "StandardScaler: ValueError" in (site / "results/x/methods.html").read_text(encoding="utf-8")
     for folder in [sandbox.root / "experiments" / "results", sandbox.root / "docs", site]:
         files = [file for file in folder.rglob("*") if file.is_file()]
