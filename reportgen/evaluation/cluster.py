@@ -1,5 +1,6 @@
 """Running units on a Dask cluster."""
 
+import logging
 import os
 import pickle
 import time
@@ -59,6 +60,8 @@ class Cluster:
 
     @contextmanager
     def _connected(self) -> Iterator[Any]:
+        # Dask would print tracebacks of its own for a lost scheduler.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             client = Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -73,12 +76,15 @@ class Cluster:
                 "The same fits ended several workers: they ran out of memory, or an estimator crashed. "
                 "The finished fits are kept. Run again to go on."
             ) from error
-        except (OSError, CancelledError) as error:
+        except Exception as error:  # What Dask raises depends on how far its client has got in giving up.
+            if client.status == "running" and not isinstance(error, OSError | CancelledError):
+                raise
             raise RunError(
                 "The scheduler was lost. The finished fits are kept. Run again to go on."
             ) from error
         finally:
-            client.close()
+            with suppress(Exception):
+                client.close()
 
     def _await_workers(self, client: Any) -> int:
         """How many workers there are, as soon as there is one."""

@@ -19,7 +19,7 @@ pytest.importorskip("distributed")
 
 from distributed import Client
 
-from reportgen.evaluation import cluster
+from reportgen.evaluation import cluster, versions
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 EXPERIMENT = """
@@ -122,7 +122,7 @@ def test_a_worker_killed_midway_changes_nothing(dask, sandbox, new_sandbox):
 
 def test_other_versions_are_refused_and_no_data_stays_on_the_workers(dask, sandbox, monkeypatch):
     real = metadata.version
-    monkeypatch.setattr(metadata, "version", lambda name: "0.1" if name == "scipy" else real(name))
+    monkeypatch.setattr(versions, "_version", lambda name: "0.1" if name == "scipy" else real(name))
     with pytest.raises(RunError, match=f"scipy {real('scipy')} instead of 0.1"):
         predictions(sandbox, scheduler=dask.address)
     with Client(dask.address, set_as_default=False) as client:
