@@ -9,7 +9,7 @@ from reportgen.site.escape import one_line
 from reportgen.site.methods.page import audit, method_sections
 from reportgen.site.templates import Templates
 from reportgen.site.writer import Writer
-from reportgen.views.parts import Page
+from reportgen.spec.views import Page
 from reportgen.views.sections import headline, sections
 
 

@@ -15,23 +15,15 @@ from reportgen.views.parts import Cell, Panel, Part, Table
 
 
 def model_parts(report: Report) -> Iterator[Part]:
-    used = set(report.results.index["features"].unique())
-    used |= {part for name in used & report.experiment.features.keys() for part in _parts(report, name)}
-    features = {name: one for name, one in report.experiment.features.items() if name in used}
-    named: list[tuple[str, Chain]] = [(report.label("features", name), one) for name, one in features.items()]
-    rows = [
-        (
-            report.label("features", name),
-            _input(report, one),
-            _steps(one) or ("" if one.union else AUTOMATIC_STEPS),
-        )
-        for name, one in features.items()
-    ]
+    features = _features(report)
     yield from facts(
         "Feature sets",
         "Steps in order, each fitted on training items only.",
         ["Features", "Input", "Steps"],
-        rows,
+        [
+            (label, _input(report, one), _steps(one) or AUTOMATIC_STEPS * (not one.union))
+            for label, one in features
+        ],
     )
     models = list(_models(report))
     yield from facts(
@@ -40,16 +32,19 @@ def model_parts(report: Report) -> Iterator[Part]:
         ["Model", "Steps", "Search"],
         [(label, _steps(model) or "predictions made elsewhere", _search(model)) for label, model in models],
     )
-    if settings := [row for label, chain in [*named, *models] for row in _settings(report, label, chain)]:
+    chains: list[tuple[str, Chain]] = [*features, *models]
+    if settings := [row for label, chain in chains for row in _settings(report, label, chain)]:
         caption = "The experiment file’s arguments over the defaults of the version that ran."
         table = Table("All settings", caption, ["Used in", "Estimator", "Settings"], settings)
         yield Panel(table.title, [table], folded=True)
 
 
-def _parts(report: Report, name: str) -> Iterator[str]:
-    for part in report.experiment.features[name].union:
-        yield part
-        yield from _parts(report, part)
+def _features(report: Report) -> list[tuple[str, Features]]:
+    """Those that ran, on their own or in a union."""
+    sets, used = report.experiment.features, list(report.results.index["features"].unique())
+    for name in used:
+        used += [part for part in sets.get(name, Features()).union if part not in used]
+    return [(report.label("features", name), one) for name, one in sets.items() if name in used]
 
 
 def _models(report: Report) -> Iterator[tuple[str, Model]]:
