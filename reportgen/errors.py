@@ -22,6 +22,10 @@ class DataError(UserError):
     """Data that can't be read, or can't be used as the experiment asks."""
 
 
+class SourceError(DataError):
+    """A `DataError` that already says which source it is about."""
+
+
 class ResultsError(UserError):
     """Stored results that are missing, stale, damaged or too new."""
 

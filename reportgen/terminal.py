@@ -1,4 +1,4 @@
-"""What the command line shows. All text goes out as `Text`, so that nothing of the user's is taken for markup."""
+"""What the command line shows. All text goes out as `Text`, so that none is taken for markup."""
 
 import math
 import time

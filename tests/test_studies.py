@@ -81,7 +81,7 @@ def test_classifier_defaults_cut_down(sandbox):
 
 
 def test_a_linear_svm_is_near_the_published_break_even_points(corpora):
-    """Joachims (2002), as reprinted in Manning, Raghavan and Schütze, Introduction to Information Retrieval."""
+    """Joachims (2002), reprinted in Manning, Raghavan and Schütze, Introduction to Information Retrieval."""
     ranking = corpora.run("""
         data: {path: data/reuters21578, format: reuters, where: {topics_flag: YES}}
         target: topics

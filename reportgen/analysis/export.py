@@ -114,7 +114,7 @@ def _comparisons(report: Report) -> Iterator[pd.DataFrame]:
     for ranking in report.comparisons():
         if ranking.test:
             shared = {key: getattr(ranking, key) for key in ("data", "task", "size", "metric", "test")}
-            if ranking.unit == "replicates" and report.overall:  # Else the points' rows would look alike.
+            if ranking.unit == "replicates" and len(report.rankings) > 1:  # Else points look alike.
                 shared["data"] = ranking.title
             yield pd.DataFrame(map(vars, ranking.pairs)).assign(**shared)
 

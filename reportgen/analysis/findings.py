@@ -6,6 +6,7 @@ from math import isnan
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from reportgen.analysis.grid import GAPS, summarised
 from reportgen.analysis.metrics import FAILED, METRICS
@@ -32,17 +33,22 @@ def finding(report: "Report") -> Finding:
     ranking = report.headline
     if ranking is None:
         return Finding(*["There are no scores to rank."] * 2)
-    parts = [] if ranking.reported or report.overall is None else report.rankings
+    parts = report.headline_parts
     if not _models(ranking):
         sentence = _nothing_ranked(ranking, parts)
         return Finding(sentence, " ".join([sentence, *_winners(parts), *_unranked(ranking)]))
     scarce = _scarcity(report, ranking)
-    sentence = f"{_lead(ranking)}{_verdict(ranking, parts, scarce)}."
+    opening, curve = _opening(report, ranking), _curve(report, ranking)
+    is_alone = len(_models(ranking)) == 1
+    if is_alone and len(curve) > 2 and ranking.baseline not in (ranking.best, *ranking.tied):
+        sentence, curve = f"{_subject(opening, ranking)} {_course(curve)}.", curve[:0]
+    else:
+        sentence = f"{_lead(opening + _size(ranking, opening), ranking)}{_verdict(ranking, parts, scarce)}."
     details = [
         *_score(ranking),
+        f"Its score {_course(curve)}." if len(curve) else "",
         *_mean_rank(ranking),
-        *_winners(parts),
-        *_learning(report, ranking),
+        *([] if is_alone else _winners(parts)),
         *_caution(ranking, scarce),
         *_unranked(ranking),
         ranking.gaps,
@@ -62,15 +68,21 @@ def _nothing_ranked(ranking: Ranking, parts: list[Ranking]) -> str:
     return f"No model has a value for {ranking.metric_label}, so there is nothing to rank."
 
 
-def _opening(ranking: Ranking) -> str:
-    over = f"{ranking.units:,} {ranking.unit}"
+def _opening(report: "Report", ranking: Ranking) -> str:
+    over, focus = f"{ranking.units:,} {ranking.unit}", report.experiment.focus
     if ranking.reported:
         return f"In the figures reported for {over}, " if ranking.units > 1 else "In the reported figures, "
     if ranking.units > 1:
-        return f"Over {over}, "
-    if ranking.gaps:
-        return f"On {ranking.title}, "
-    return "" if ranking.size == WHOLE else f"With {counted(ranking.size, 'training item')}, "
+        sources = listing(report.label("source", name) for name in focus)
+        return f"Over {over} ({sources}), " if focus else f"Over {over}, "
+    return f"On {ranking.title}, " if ranking.gaps or focus else ""
+
+
+def _size(ranking: Ranking, opening: str) -> str:
+    """Several tasks may each have another largest size."""
+    if ranking.size == WHOLE or ranking.reported or ranking.units > 1:
+        return ""
+    return f"{'with' if opening else 'With'} {counted(ranking.size, 'training item')}, "
 
 
 def _scarcity(report: "Report", ranking: Ranking) -> str:
@@ -84,17 +96,23 @@ def _scarcity(report: "Report", ranking: Ranking) -> str:
     return counted(count, "group" if by_group else "test item") if count < FEW else ""
 
 
-def _lead(ranking: Ranking) -> str:
+def _metric(ranking: Ranking) -> str:
+    return f"mean {ranking.metric_label}" if ranking.units > 1 else ranking.metric_label
+
+
+def _subject(opening: str, ranking: Ranking) -> str:
+    return f"{f'{opening}the' if opening else 'The'} {_metric(ranking)} of {_models(ranking)[0].label}"
+
+
+def _lead(opening: str, ranking: Ranking) -> str:
     top, *others = _models(ranking)
-    metric = f"mean {ranking.metric_label}" if ranking.units > 1 else ranking.metric_label
-    opening = _opening(ranking)
     if not others:
-        return f"{f'{opening}the' if opening else 'The'} {metric} of {top.label} is {number(top.mean)}"
+        return f"{_subject(opening, ranking)} is {number(top.mean)}"
     level = [standing.label for standing in (top, *others) if standing.place == top.place]
     extreme = "highest" if METRICS[ranking.metric].higher_is_better else "lowest"
     among = " of the models" if top.place != 1 else ""
     verb = "share" if len(level) > 1 else "has"
-    return f"{opening}{listing(level)} {verb} the {extreme} {metric}{among} ({number(top.mean)})"
+    return f"{opening}{listing(level)} {verb} the {extreme} {_metric(ranking)}{among} ({number(top.mean)})"
 
 
 def _verdict(ranking: Ranking, parts: list[Ranking], scarce: str) -> str:
@@ -180,7 +198,7 @@ def _winners(parts: list[Ranking]) -> Iterator[str]:
 
 def _caution(ranking: Ranking, scarce: str) -> Iterator[str]:
     if not ranking.decisive and len(_models(ranking)) > 1:
-        yield ranking.method
+        yield "" if ranking.units > 1 and not ranking.test else ranking.method  # The caption has it too.
     elif ranking.tied and scarce:
         yield f"With {scarce}, there is too little data to show any but large differences."
     elif ranking.tied and ranking.test == "corrected_t" and (sets := ranking.pairs[0].samples) < FEW_SETS:
@@ -189,22 +207,25 @@ def _caution(ranking: Ranking, scarce: str) -> Iterator[str]:
         yield "A difference that the test does not find may still exist."
 
 
-def _learning(report: "Report", ranking: Ranking) -> Iterator[str]:
-    """How the best model's score grows, if all its tasks have the same sizes."""
-    top, index = _models(ranking)[0], report.results.index
+def _curve(report: "Report", ranking: Ranking) -> pd.Series:
+    """The best model's mean at each size. It is empty unless all its tasks have the same sizes."""
+    top, index, none = _models(ranking)[0], report.results.index, pd.Series(dtype=float)
     if ranking.reported or index["size"].nunique() < 2:
-        return
+        return none
     rows = index[(index.features == top.features) & (index.model == top.model) & (index.params == top.params)]
+    rows = rows[rows.data.isin(report.focused.data)]
     cells = summarised(report.score(rows, [ranking.metric]), ["size", "data", "task"])["mean"].dropna()
     curve = cells.groupby("size").mean()
-    if len(curve) < 2 or len(cells) != len(curve) * ranking.units:
-        return
+    return curve if len(curve) > 1 and len(cells) == len(curve) * ranking.units else none
+
+
+def _course(curve: pd.Series) -> str:
     near = (curve - curve.iloc[-1]).abs().iloc[::-1].cummax() <= 0.02
     enough, most = near[near].index.min(), curve.index[-1]
-    yield (
-        f"{top.label} goes from {number(curve.iloc[0])} with {counted(curve.index[0], 'training item')} to "
+    return (
+        f"goes from {number(curve.iloc[0])} with {counted(curve.index[0], 'training item')} to "
         f"{number(curve.iloc[-1])} with {'all' if most == WHOLE else f'{most:,}'}"
-        f"{f', and is within 0.02 of that from {enough:,} on' if enough < most else ''}."
+        f"{f', and is within 0.02 of that from {enough:,} on' if enough < most else ''}"
     )
 
 

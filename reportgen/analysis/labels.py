@@ -55,7 +55,8 @@ class Labels:
     def setting(self, features: str, model: str, params: str) -> str:
         label = self("model", model)
         if self.with_features and features != NO_FEATURES:
-            label = f"{label} on {self('features', features)}"
+            is_alone = list(self.experiment.models or ()) == [model]
+            label = self("features", features) if is_alone else f"{label} on {self('features', features)}"
         return label if params == DEFAULTS else f"{label} ({self('params', params)})"
 
     def setting_name(self, features: str, model: str, params: str) -> str:

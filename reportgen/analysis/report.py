@@ -144,12 +144,29 @@ class Report:
         return [part for _, part in self.ranked.groupby([points, "task"], observed=True, sort=False)]
 
     @cached_property
+    def focused(self) -> pd.DataFrame:
+        """The rows of `ranked` that the finding speaks of."""
+        focus = self.experiment.focus or self.experiment.data
+        return self.ranked[
+            self.ranked.data.isin([d.name for d in self.results.data.values() if d.source in focus])
+        ]
+
+    @cached_property
+    def _focused_places(self) -> list[pd.DataFrame]:
+        return [part for part in self._places if part.index[0] in self.focused.index]
+
+    @cached_property
+    def headline_parts(self) -> list[Ranking]:
+        """The rankings that the headline sums up, if there are several."""
+        return [self.rank(part, self.metric) for part in self._focused_places] if self.overall else []
+
+    @cached_property
     def rankings(self) -> list[Ranking]:
         return [self.rank(part, self.metric) for part in self._places]
 
     @cached_property
     def overall(self) -> Ranking | None:
-        return self.rank(self.ranked, self.metric) if len(self._places) > 1 else None
+        return self.rank(self.focused, self.metric) if len(self._focused_places) > 1 else None
 
     @cached_property
     def reported_rankings(self) -> list[Ranking]:
@@ -158,7 +175,9 @@ class Report:
 
     @cached_property
     def headline(self) -> Ranking | None:
-        scores = self.ranked_scores
+        if len(self.ranked):
+            return self.rank(self.focused, self.metric)
+        scores = self._reported_scores
         return self.rank(scores, scores.metric.iloc[0]) if len(scores) else None
 
     def comparisons(self) -> Iterator[Ranking]:
@@ -166,7 +185,7 @@ class Report:
         defaults = self.results.index[self.results.index.params == DEFAULTS]
         subsets = [part for _, part in defaults.groupby(["data", "task", "size"], observed=True, sort=False)]
         subsets += [part for part in self._places if part.data.nunique() > 1]
-        subsets += [self.ranked] * (len(self._places) > 1)
+        subsets += [self.focused] * (len(self._focused_places) > 1)
         yield from (self.rank(rows, metric) for rows in subsets for metric in self.experiment.main_metrics)
         reported = _rankable(self.reported[self.reported["class"] == ""])
         for (metric, _), rows in reported.groupby(["metric", "task"], observed=True, sort=False):

@@ -27,7 +27,7 @@ class Start:
     source: str | None = None
 
     def write(self) -> list[Path]:
-        """Returns the files that were written. Those that exist are left alone, but .gitignore gains lines."""
+        """Returns the files written. Those that exist are left alone, but .gitignore gains lines."""
         files = {self.folder / name: text for name, text in self._files().items()}
         written = [path for path in files if not path.exists()]
         for path in written:

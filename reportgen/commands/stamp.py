@@ -17,7 +17,7 @@ class Stamp:
         self.watched: dict[str, str | None] = {}
 
     def recall(self, file: Path) -> Any:
-        """What was saved for this experiment file, if nothing that was watched has changed since; else None."""
+        """What was saved for this experiment file, if nothing watched has changed since; else None."""
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             saved = json.loads(self.path.read_bytes())
             if saved["program"] == _program() and str(file.absolute()) in saved["watched"]:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def opened(file: Path) -> Iterator[Experiment]:
-    """The experiment, with the modules beside it importable. Any mistake brings out those in estimators too."""
+    """The experiment, with the modules beside it importable. A mistake has estimators checked too."""
 
     def estimator_mistakes(experiment: Experiment) -> Iterator[UserError]:
         from reportgen.evaluation import validation

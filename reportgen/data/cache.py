@@ -17,7 +17,7 @@ def parsed(parse: Parser, content: bytes, name: str, folder: Path | None) -> Any
     """An entry starts with its own checksum, so a damaged one is made anew."""
     if folder is None:
         return parse(content, name)
-    entry = folder / "documents" / digest(_version(parse), content)
+    entry = folder / digest(_version(parse), content)
     with suppress(OSError):
         stored = entry.read_bytes()
         if stored[4:] and stored[:4] == _crc(stored[4:]):

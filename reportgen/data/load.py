@@ -23,7 +23,7 @@ from reportgen.data.tables import format_of, read_table, request_for, stacked
 from reportgen.data.uses import Uses, settled
 from reportgen.errors import DataError
 from reportgen.spec.experiment import Experiment
-from reportgen.spec.source import Design, Source
+from reportgen.spec.source import Source
 from reportgen.text import find
 
 
@@ -36,17 +36,7 @@ def load(experiment: Experiment, source_name: str, variant: Variant, cache: Path
             targets.check_renamed(table.cells[table.target], uses.source)
         return _dataset(format_, table, is_test, uses)
     except DataError as error:
-        raise _located(error, experiment, source_name) from None
-
-
-def _located(error: DataError, experiment: Experiment, name: str) -> DataError:
-    """The key of an error so far starts at the source, which may have taken that entry from the top level."""
-    inherited = (
-        Design.model_fields.keys() & experiment.model_fields_set - experiment.data[name].model_fields_set
-    )
-    if not error.key or error.key[0] not in {"publish", *inherited}:
-        return DataError(str(error), ("data", name, *error.key))
-    return DataError(f"In {name}: {error}" if len(experiment.data) > 1 else str(error), error.key)
+        raise experiment.about(source_name, error) from None
 
 
 def _read(

@@ -20,7 +20,7 @@ def fit_all(fold: Fold, pipelines: Iterable[Apply]) -> dict[Apply, Fit]:
     for pipeline in dict.fromkeys(pipelines):
         classifiers.setdefault(pipeline.parent, []).append(pipeline.estimator)
     uses = Counter(node for parent in classifiers for node in lineage(parent))
-    fits = {}
+    fits: dict[Apply, Fit] = {}
     for parent, estimators in classifiers.items():
         fits |= {
             Apply(estimator, parent): fit for estimator, fit in _fit_classifiers(fold, parent, estimators)

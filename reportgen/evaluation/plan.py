@@ -8,7 +8,7 @@ from pathlib import Path
 from reportgen.data.dataset import Dataset
 from reportgen.data.generate import Variant, variants
 from reportgen.data.load import load
-from reportgen.errors import DataError, UserError
+from reportgen.errors import SourceError, UserError
 from reportgen.evaluation.contents import Contents, predictions_input
 from reportgen.evaluation.features import is_sparse
 from reportgen.evaluation.tasks import make_tasks
@@ -19,7 +19,7 @@ from reportgen.spec.experiment import BASELINE, NO_FEATURES
 from reportgen.spec.rules import fits_per_split, metric_mistakes, planned_splits, too_many_fits
 
 
-class AbsentDataError(DataError):
+class AbsentDataError(SourceError):
     def __init__(self, source: str, path: str | None) -> None:
         super().__init__(
             f"There is no data at {path}, and the stored results can't stand in for it. "
@@ -52,28 +52,19 @@ class Plan:
 
 
 def make_plan(contents: Contents, cache_folder: Path) -> Plan:
-    planner, parts, mistakes = _Planner(contents, cache_folder), [], []
+    planner, parts = _Planner(contents, cache_folder), []
+    mistakes: list[UserError] = []
     for name, source in contents.experiment.sources.items():
         try:
             parts += [planner.part(name, variant) for variant in variants(name, source)]
         except UserError as error:
-            mistakes.append(at_source(error, contents, name))
+            mistakes.append(contents.experiment.about(name, error))
     experiment = contents.experiment
     for task in (task for part in parts for task in part.tasks):
         mistakes += metric_mistakes(experiment, task.classes, task.positive)
     if refusal := list(too_many_fits(planner.fits)):
         raise experiment.document.error(refusal)
     return Plan(contents, {part.data.name: part for part in parts}, mistakes)
-
-
-def at_source(error: UserError, contents: Contents, name: str) -> UserError:
-    """Point at the source's own key if it overrides the top level's, and else name the source."""
-    sources = contents.experiment.data
-    if not error.key or error.key[0] in sources[name].model_fields_set:
-        error.key = ("data", name, *error.key)
-    if error.key[0] != "data" and len(sources) > 1:
-        return DataError(f"In {name}: {error}", error.key)
-    return error
 
 
 class _Planner:

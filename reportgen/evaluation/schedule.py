@@ -83,7 +83,7 @@ class Recipes:
 
 
 def baseline(task: Task, split: Split, leaves_one_out: bool, probabilities: bool) -> Fit:
-    """The training set's largest class. Leaving one out would always pick the wrong one of two equal classes."""
+    """The training set's largest class. With one left out, that is the wrong one of two equal classes."""
     seen = task.truth if leaves_one_out else task.truth[task.train(split)]
     shares = np.tile(np.bincount(seen, minlength=len(task.classes)) / len(seen), (len(split.test), 1))
     score = shares[:, task.scored_class] if len(task.classes) == 2 else None

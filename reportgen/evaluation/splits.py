@@ -99,8 +99,9 @@ def _with_sizes(splits: list[Split], truth: Ints, sizes: Sizes, seed: int) -> li
     counts = {WHOLE if size == 1 else size if size > 1 else round(size * most): size for size in sizes.train}
     if wrong := [str(size) for n, size in counts.items() if n != WHOLE and not least <= n <= most]:
         raise DataError(
-            f"The training size {', '.join(wrong)} is not possible. Sizes run from {least}, which is one item of "
-            f"each class, to {most}, the {'largest balanced' if sizes.balance else 'whole'} training set.",
+            f"The training size {', '.join(wrong)} is not possible. Sizes run from {least}, which is one "
+            f"item of each class, to {most}, "
+            f"the {'largest balanced' if sizes.balance else 'whole'} training set.",
             ("sizes",),
         )
     return [

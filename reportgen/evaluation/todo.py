@@ -10,7 +10,7 @@ from reportgen.errors import DataError, Key, UserError
 from reportgen.evaluation.contents import SCORES, predictions_input
 from reportgen.evaluation.elsewhere import Predictions, read_reported
 from reportgen.evaluation.extracts import kept_extracts, make_extract
-from reportgen.evaluation.plan import Part, Plan, at_source
+from reportgen.evaluation.plan import Part, Plan
 from reportgen.evaluation.schedule import Recipes, baseline, missing
 from reportgen.evaluation.validation import estimator_mistakes
 from reportgen.evaluation.work import Unit, Workload
@@ -139,4 +139,4 @@ class Todo:
         try:
             yield
         except UserError as error:
-            self.mistakes.append(at_source(error, self.contents, part.data.source))
+            self.mistakes.append(self.experiment.about(part.data.source, error))

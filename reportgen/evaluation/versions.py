@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any
 
 from reportgen.evaluation.estimators import defaults, find
+from reportgen.private import redacted
 from reportgen.spec.code import is_installed
 from reportgen.spec.definition import used_packages
 from reportgen.spec.experiment import Experiment
@@ -37,8 +38,5 @@ def _is_plain(key: str, value: Any) -> bool:
     if isinstance(value, tuple):
         return all(_is_plain(key, part) for part in value)
     if isinstance(value, str):
-        is_secret = any(
-            word in key.lower() for word in ("key", "token", "secret", "password", "user", "host")
-        )
-        return value.replace("-", "_").replace("+", "").isidentifier() and len(value) < 24 and not is_secret
+        return bool(redacted(value, key) == value)
     return value is None or (isinstance(value, int | float) and abs(value) < float("inf"))

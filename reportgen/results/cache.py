@@ -118,7 +118,7 @@ def _decode(seconds: float, converged: int, chosen: str, failure: str, checksum:
 
 
 def _take_apart(block: Block, rows: list[Any]) -> Iterator[tuple[str, list[tuple[str, Fit]]]]:
-    """Stored rows hold time and convergence over all folds, so these are spread in a way that adds up again."""
+    """Stored rows hold time and convergence over all folds, so these are spread to add up again."""
     chosen = [json.loads(row.chosen or "[]") for row in rows]
     end = 0
     for fold, split in enumerate(block.splits):

@@ -4,19 +4,22 @@ import json
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import vl_convert
 
 from reportgen.files import digest, write_if_changed
-from reportgen.views.parts import Figure
+
+if TYPE_CHECKING:  # The home page of an idle build needs the bundle, and no view.
+    from reportgen.views.parts import Figure
 
 _VERSION = vars(vl_convert)["__version__"]
 # Vega's own errors are only logged, and leave every group of marks without a child.
 _MARK = re.compile(r'<g class="mark-(?!group)\w+ role-mark[^>]*[^/]><(?!/)')
 
 
-def write_chart(figure: Figure, target: Path, cache: Path) -> tuple[int, int]:
+def write_chart(figure: "Figure", target: Path, cache: Path) -> tuple[int, int]:
     """Write `target` as .svg and .js, and return the width and height."""
     spec = json.dumps(figure.spec, allow_nan=False, separators=(",", ":"))
     svg = _cached(cache, spec, lambda: _draw(figure.title, spec))

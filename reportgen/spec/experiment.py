@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
 
+from reportgen.errors import SourceError, UserError
 from reportgen.spec.base import Entry, Many, Text
 from reportgen.spec.document import Document
 from reportgen.spec.models import Features, Model, Models, default_models
@@ -47,7 +48,7 @@ class Experiment(Design):
     publish: Publish = Publish()
     """Default: nothing about single items."""
     metrics: Many[MetricName] = []
-    """The first one ranks. Default: accuracy, balanced accuracy and F1; with `positive`, its class metrics."""
+    """The first one ranks. Default: accuracy, balanced accuracy, F1; with `positive`, its class metrics."""
     focus: Many[Text] = []
     """The sources that the finding and the first ranking speak of. Default: all."""
     report: list[ReportEntry] | None = None
@@ -105,6 +106,15 @@ class Experiment(Design):
         """The main metrics, then those that only views name."""
         shown = [metric for view in self.views if isinstance(view, MetricView) for metric in view.metrics]
         return list(dict.fromkeys([*self.main_metrics, *shown]))
+
+    def about(self, source: str, error: UserError) -> SourceError:
+        """The key of an error starts at the source, unless only the top level gives that entry."""
+        if isinstance(error, SourceError):
+            return error
+        inherited = self.model_fields_set - self.data[source].model_fields_set
+        if not error.key or error.key[0] not in inherited:
+            return SourceError(str(error), ("data", source, *error.key))
+        return SourceError(f"In {source}: {error}" if len(self.data) > 1 else str(error), error.key)
 
     def needs_probabilities(self, classes: int) -> bool:
         """Two classes are ranked by one score, which is always kept."""

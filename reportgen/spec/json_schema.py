@@ -1,4 +1,4 @@
-"""The JSON Schema with which editors complete and check experiment files. Pydantic's lacks the short forms."""
+"""The JSON Schema of experiment files, for editors. Pydantic's own lacks the short forms."""
 
 import json
 from typing import Any
@@ -30,7 +30,7 @@ class _Generator(GenerateJsonSchema):
         if function is listed:
             return {"anyOf": [full.get("items", {}), full]}
         if function in (named_sources, named_models):
-            names = {"propertyNames": {"not": {"enum": ORIGINS}}} if function is named_sources else {}
+            names = {"propertyNames": {"not": {"enum": list(ORIGINS)}}} if function is named_sources else {}
             return {"anyOf": [*_one_or_many(full["additionalProperties"]), full | names]}
         if function is named_tags:
             return {"anyOf": [*_one_or_many(TEXT), full]}

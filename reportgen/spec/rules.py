@@ -106,7 +106,7 @@ def too_many_fits(fits: int) -> Iterator[UserError]:
 
 def _too_large(experiment: Experiment) -> Iterator[UserError]:
     if (data_sets := sum(map(_data_sets, experiment.sources.values()))) > limits.DATA_SETS:
-        message = f"This makes {data_sets:,} data sets, and the limit is {limits.DATA_SETS:,}. Use fewer replicates."
+        message = f"This makes {data_sets:,} data sets; the limit is {limits.DATA_SETS:,}. Use fewer."
         yield UserError(message, ("data",))
         return
     fits = 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import pandas as pd
@@ -93,21 +94,34 @@ class Selection:
     def rank(self, metric: str) -> Ranking:
         return self.report.rank(self.scores([metric]) if self.reported else self.rows, metric)
 
-    def merit(self, by: Sequence[str]) -> pd.Series:
-        """The mean of the experiment's first metric, with its sign turned if lower is better."""
-        metric = self.report.metric
-        scores = self.scores([metric])
-        scores = scores[scores["params"] == DEFAULTS] if not self.reported else scores
-        means = summarised(scores, list(by))["mean"]
-        return means if METRICS[metric].higher_is_better else -means
+    @cached_property
+    def deciding_metric(self) -> str:
+        """The experiment's first, or the first that reported figures have."""
+        given = list(self.scores(list(METRICS))["metric"].unique()) if self.reported else []
+        return self.report.metric if not given or self.report.metric in given else str(given[0])
+
+    def _merits(self, by: list[str]) -> pd.DataFrame:
+        """`merit` is the mean score, higher if better, and `scored` how many scores it has."""
+        scores = self.scores([self.deciding_metric])
+        scores = scores if self.reported else scores[scores["params"] == DEFAULTS]
+        means = summarised(scores, by)["mean"]
+        scored = (
+            scores.dropna(subset="value").drop_duplicates([*by, "data", "task", "size"]).groupby(by).size()
+        )
+        sign = 1 if METRICS[self.deciding_metric].higher_is_better else -1
+        return pd.DataFrame(
+            {"merit": sign * means, "scored": scored.reindex(means.index).where(means.notna())}
+        )
 
     def best(self, axes: Sequence[str], within: Sequence[str], count: int = 1) -> Self:
-        """Keep the `count` best values of `axes`. Among equals, the first wins."""
+        """Keep the `count` best values of `axes`. Skipping a hard data set wins nothing."""
         keys = [*within, *axes]
-        merit = self.rows[keys].drop_duplicates().join(self.merit(keys).rename("merit"), on=keys)
-        order = merit.sort_values(keys).sort_values("merit", ascending=False, kind="stable")
-        winners = (order.groupby(list(within)) if within else order).head(count).set_index(keys).index
-        return self.narrowed(self.rows[self.rows.set_index(keys).index.isin(winners)])
+        entrants = self.rows[keys].drop_duplicates().merge(self._merits(keys).reset_index(), how="left")
+        order = entrants.sort_values(
+            ["scored", "merit", *keys], ascending=[False, False, *[True] * len(keys)]
+        )
+        winners = (order.groupby(list(within)) if within else order).head(count)
+        return self.narrowed(matched(self.rows, winners[keys], keys))
 
     def leaders(self, axes: Sequence[str], count: int) -> Self:
         """For a chart that has room for `count` series."""
@@ -122,7 +136,7 @@ class Selection:
             narrowed.discard(SIZE)
         fixed = [axis for axis in self.axes if axis in narrowed and not self.varying([axis])]
         subject = labels.phrase({axis: self.rows[axis].iloc[0] for axis in fixed})
-        metric = METRICS[self.report.metric].label
+        metric = METRICS[self.deciding_metric].label if self.picked else ""
         return sentences(
             "Figures as reported elsewhere." * self.reported,
             f"For {subject}." * bool(subject),

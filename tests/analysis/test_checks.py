@@ -134,10 +134,9 @@ def test_doubled_rows_are_noted_until_they_are_grouped(sandbox):
 )
 def test_only_a_choice_at_the_edge_widens_the_grid(sandbox, grid, wider):
     table = CLEAN.assign(label=np.where(np.arange(80) % 7 == 0, SHUFFLED, LABELS))
-    found = notes(sandbox, table, {"models": {"m": NEIGHBOURS | {"tune": {"n_neighbors": grid}}}})
-    assert [mended({}, note.fix)["models"]["m"]["tune"]["n_neighbors"] for note in found] == [wider] * bool(
-        wider
-    )
+    keys = {"models": {"m": NEIGHBOURS | {"tune": {"n_neighbors": grid}}}}
+    grids = [mended(keys, note.fix)["models"]["m"]["tune"] for note in notes(sandbox, table, keys)]
+    assert grids == ([{"n_neighbors": wider}] if wider else [])
 
 
 def test_many_data_sets_share_one_short_note_and_replicates_one_case(sandbox):

@@ -242,3 +242,21 @@ def test_forty_classifiers_with_gaps_agree_with_scikit_posthocs(sandbox, real_da
     )
     found = {(pair.a, pair.b): pair.p_adjusted for pair in made.headline.pairs}
     assert found == pytest.approx({pair: expected.loc[pair] for pair in found}, abs=0.005)
+
+
+def test_focus_keeps_the_finding_to_some_sources(sandbox):
+    design = "data: [{builtin: iris}, {builtin: wine}]\nmodels: [GaussianNB, NearestCentroid]\n"
+    alone = sandbox.report(design.replace("{builtin: iris}, ", ""), name="alone").headline
+    report = sandbox.report(design + "focus: wine")
+    assert [one.mean for one in report.headline.ranked] == [one.mean for one in alone.ranked]
+    assert report.finding.sentence.startswith("On wine, GaussianNB has the highest")
+    assert len(report.rankings) == 2
+
+
+def test_the_finding_of_a_lone_model_is_its_curve(sandbox):
+    report = sandbox.report("data: {builtin: wine}\nmodels: [GaussianNB]\nsizes: [6, 30, 100]")
+    curve = report.scores.query("model == 'GaussianNB' and metric == 'accuracy'").value
+    assert (
+        f"from {curve.iloc[0]:.3f} with 6 training items to {curve.iloc[-1]:.3f} with 100"
+        in report.finding.sentence
+    )

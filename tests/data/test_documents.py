@@ -145,7 +145,7 @@ def test_a_document_is_parsed_once_and_a_damaged_cache_is_rebuilt(tmp_path):
         return content.decode()
 
     assert [parsed(parse, b"words", name, tmp_path) for name in "ab"] == ["words"] * 2
-    [entry] = (tmp_path / "documents").iterdir()
+    [entry] = tmp_path.iterdir()
     entry.write_bytes(entry.read_bytes().replace(b"words", b"wards"))
     assert [parsed(parse, b"words", name, tmp_path) for name in "cd"] == ["words"] * 2
     assert (parsed(parse, b"other", "e", tmp_path), calls) == ("other", ["a", "c", "e"])

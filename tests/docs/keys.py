@@ -40,7 +40,11 @@ def row(name, field):
     if options := choices(field.annotation):
         text += f" Values: {', '.join(f'`{option}`' for option in options)}."
     default = field.default
-    is_plain = not field.is_required() and not isinstance(default, BaseModel | dict) and default not in (None, [], "")
+    is_plain = (
+        not field.is_required()
+        and not isinstance(default, BaseModel | dict)
+        and default not in (None, [], "")
+    )
     shown = json.dumps(default).replace('"', "") if is_plain else ""
     return f"| `{name}` | {f'`{shown}`' if shown else 'required' * field.is_required()} | {text} |"
 

@@ -33,7 +33,8 @@ def test_tuning_on_noise_gives_chance(sandbox):
     sandbox.write("t.csv", noise(100, 20))
     grid = f"{{SelectKBest.k: {list(range(1, 11))}, n_neighbors: {list(range(1, 21))}}}"
     ranking = sandbox.run(
-        f"data: t.csv\nsplit: {{folds: 2}}\nmodels: {{m: {{steps: [SelectKBest, KNeighborsClassifier], tune: {grid}}}}}"
+        f"data: t.csv\nsplit: {{folds: 2}}\n"
+        f"models: {{m: {{steps: [SelectKBest, KNeighborsClassifier], tune: {grid}}}}}"
     )
     assert accuracy(ranking)["m"] < 0.62
 

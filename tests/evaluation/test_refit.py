@@ -162,7 +162,8 @@ def test_tune_equals_grid_search(sandbox, metric, scoring):
     sandbox.write("t.csv", table)
     sandbox.run(
         f"data: t.csv\npositive: b\nmetrics: {metric}\nsplit: {{folds: 3}}\n"
-        "models: {m: {steps: KNeighborsClassifier, tune: {weights: [uniform, distance], n_neighbors: [1, 5, 15]}}}"
+        "models: {m: {steps: KNeighborsClassifier, "
+        "tune: {weights: [uniform, distance], n_neighbors: [1, 5, 15]}}}"
     )
     grid = {"weights": ["uniform", "distance"], "n_neighbors": [1, 5, 15]}
     search = GridSearchCV(

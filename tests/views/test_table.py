@@ -119,3 +119,21 @@ def test_models_with_one_label_stay_apart(study):
         split: {folds: 2}
     """)
     assert list(twins.draw("table").frame().index) == ["Same (one)", "Same (two)", "Baseline"]
+
+
+def test_a_model_does_not_become_the_best_by_skipping_a_hard_data_set(study):
+    values = {
+        ("easy", "all"): 0.3,
+        ("hard", "all"): 0.9,
+        ("easy", "some"): 0.1,
+        ("easy", "poor"): 0.8,
+        ("hard", "poor"): 2,
+    }
+    scores = pd.DataFrame(
+        {"data": d, "model": m, "metric": "log_loss", "value": v} for (d, m), v in values.items()
+    )
+    reported = study("scores: figures.csv", figures=scores)
+    assert list(reported.draw("table: {best: model, average: data}").frame().index) == ["all"]
+    assert reported.draw("table: {average: data}").frame("mark")["Log loss"].dropna().to_dict() == {
+        "all": "best"
+    }

@@ -76,7 +76,7 @@ def _longer(report: "Report", data: str, name: str) -> Fix | None:
         limit = (report.results.manifest.defaults.get(step.name, {}) | step.args).get("max_iter")
         if isinstance(limit, int) and limit > 0:
             longer = step.model_copy(update={"args": step.args | {"max_iter": 10 * limit}})
-            return in_model(name, model, steps=[*model.steps[:i], longer, *model.steps[i + 1 :]])
+            return in_model(name, model, "steps", [*model.steps[:i], longer, *model.steps[i + 1 :]])
     return None
 
 
@@ -95,7 +95,7 @@ def uneven_scales(report: "Report") -> Iterator[Note]:
                 sparse = report.results.data[row.data].sparse
                 scaler = Step.model_validate("MaxAbsScaler" if sparse else "StandardScaler")
                 cases.append(
-                    Case(row.data, "", sentence, in_model(name, model, steps=[scaler, *model.steps]))
+                    Case(row.data, "", sentence, in_model(name, model, "steps", [scaler, *model.steps]))
                 )
     meaning = "Distances then depend almost only on the widest columns."
     return note(report, "A distance-based model gets columns of very different scale", cases, meaning)

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from reportgen.private import redacted
 from reportgen.spec.models import Model, Step
 from reportgen.spec.source import Design, Source
 
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from reportgen.analysis.report import Report
 
 PLAIN = re.compile(r"(?!(?i:true|false|null|none)\Z)[A-Za-z][\w.]*")
-PATH = re.compile(r"/\w|:\\")
 
 
 @dataclass(frozen=True)
@@ -59,16 +59,23 @@ def model_of(report: "Report", data: str, name: str) -> Model:
     return report.experiment.models_for(report.results.data[data].sparse)[name]
 
 
-def in_model(name: str, model: Model, **changes: Any) -> Fix | None:
-    """The model's whole entry. There is none if an argument may be a path, which must not be published."""
-    model = model.model_copy(update=changes)
-    entry = model.model_dump(exclude_defaults=True, exclude={"steps"})
-    steps = list(map(_step, model.steps))
-    return (
-        None
-        if PATH.search(flow(steps))
-        else Fix(name, {"steps": steps, **entry} if entry else steps, "models")
+def in_model(name: str, model: Model, key: str, value: Any) -> Fix | None:
+    """One key of a model. A model that is only steps has no keys, so its entry is replaced."""
+    value = list(map(_step, value)) if key == "steps" else value
+    if model.model_fields_set == {"steps"}:
+        return public(Fix(name, value, "models"))
+    return public(Fix(key, value, f"models, in {flow(name)}"))
+
+
+def new_model(name: str, steps: list[Step], **keys: Any) -> Fix | None:
+    return public(
+        Fix(name, {"steps": list(map(_step, steps))} | {k: v for k, v in keys.items() if v}, "models")
     )
+
+
+def public(fix: Fix) -> Fix | None:
+    """There is no fix if an argument may be a path or a credential."""
+    return fix if redacted(fix.value) == fix.value else None
 
 
 def _step(step: Step) -> Any:

@@ -13,7 +13,7 @@ from reportgen.spec.experiment import ALL
 if TYPE_CHECKING:
     from reportgen.analysis.report import Report
 
-SHOWN = 3  # cases in one note; the others are counted
+SHOWN = 2  # cases in one note; the others are counted
 
 
 @dataclass(frozen=True)

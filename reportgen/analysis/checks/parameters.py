@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from reportgen.analysis.checks.fixes import Fix, in_model, model_of
+from reportgen.analysis.checks.fixes import Fix, in_model, model_of, new_model
 from reportgen.analysis.checks.note import Case, Note, by_point, note
 from reportgen.analysis.grid import summarised
 from reportgen.analysis.metrics import METRICS
@@ -31,7 +31,7 @@ def grid_edges(report: "Report") -> Iterator[Note]:
                         f"{'largest' if beyond > edge else 'smallest'} value, "
                         f"in {count:,} of {len(choices):,} fits"
                     )
-                    fix = in_model(name, model, tune=model.tune | {parameter: sorted([*values, beyond])})
+                    fix = in_model(name, model, "tune", model.tune | {parameter: sorted([*values, beyond])})
                     cases.append(Case(data, task, sentence, fix))
     return note(
         report, "A tuned parameter is at the edge of its grid", cases, "A better value may lie beyond it."
@@ -89,4 +89,4 @@ def _tuned(name: str, model: Model, parameters: Sequence[str]) -> Fix | None:
     drawn = model.sample.params if model.sample else {}
     thirds = {key: source.choice or [source.at(q / 6) for q in (1, 3, 5)] for key, source in drawn.items()}
     grid = {key: (thirds | model.sweep)[key] for key in parameters}
-    return in_model(f"{name}_tuned", model, label=None, sweep={}, sample=None, vary_on={}, tune=grid)
+    return new_model(f"{name}_tuned", model.steps, features=model.features, data=model.data, tune=grid)
