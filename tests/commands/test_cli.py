@@ -39,7 +39,7 @@ def test_an_idle_build_fits_nothing_touches_nothing_and_imports_nothing_heavy(bu
     assert "accuracy" in result.stdout
     assert pages(built) == before
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert not imported & {"numpy", "pandas", "pydantic", "sklearn", "altair"}
+    assert not imported & {"numpy", "pandas", "reportgen.spec", "sklearn", "altair"}
 
 
 def test_a_new_title_leaves_the_other_experiments_pages_alone(built):
