@@ -67,7 +67,7 @@ class Layout:
         return list(dict.fromkeys(reasons))
 
     def csv(self) -> str:
-        """Numbers are not rounded, and what stands after them gets a column of its own."""
+        """Numbers are not rounded, and a spread or the ends of an interval get columns of their own."""
         names: list[str] = []
         columns: list[list[float | str | None]] = []
         for index, cells in enumerate(self.columns):
@@ -75,9 +75,10 @@ class Layout:
             name = ": ".join(filter(None, [group, self.table.header[index]]))
             names.append(name)
             columns.append([_value(cell) if self.numeric[index] else cell.text for cell in cells])
-            if self.detail_widths[index]:
-                names.append(f"{name} (detail)")
-                columns.append([cell.detail for cell in cells])
+            further = [dict(cell.further) for cell in cells]
+            for key in dict.fromkeys(key for values in further for key in values):
+                names.append(f"{name} ({key})")
+                columns.append([values.get(key) for values in further])
         return csv_text(pd.DataFrame(zip(*columns, strict=True), columns=names, dtype=object), header=True)
 
 

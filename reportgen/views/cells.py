@@ -21,9 +21,10 @@ def dash(reason: object) -> Cell:
 def score_cell(value: float, spread: float = math.nan, reason: object = "", mark: Any = None) -> Cell:
     if math.isnan(value):
         return dash(reason)
-    return Cell(
-        number(value), float(value), "" if math.isnan(spread) else f"± {number(spread)}", mark or None
-    )
+    cell = Cell(number(value), float(value), mark=mark or None)
+    if math.isnan(spread):
+        return cell
+    return replace(cell, detail=f"± {number(spread)}", further=(("standard deviation", float(spread)),))
 
 
 def gain_cell(value: float, spread: float = math.nan, reason: object = "") -> Cell:

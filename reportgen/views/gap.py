@@ -27,7 +27,7 @@ def gap_table(axis: str, grid: Grid, selection: Selection, metrics: list[str]) -
     words = ("Smallest", "Largest") if axis in labels.NUMBERED else ("First", "Last")
     figures = {
         _heading(axis, end, word): [
-            replace(cell, detail="") for cell in summarise(selection, end, by).cells()
+            replace(cell, detail="", further=()) for cell in summarise(selection, end, by).cells()
         ]
         for end, word in zip(ends, words, strict=True)
     }

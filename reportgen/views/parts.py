@@ -16,6 +16,7 @@ class Cell:
     mark: Literal["best", "tie"] | None = None
     reason: str = ""  # why there is no number
     shade: float | None = None  # from 0 to 1, for a heat map
+    further: tuple[tuple[str, float | str], ...] = ()  # named values, each with a column in the CSV file
 
 
 @dataclass(frozen=True)

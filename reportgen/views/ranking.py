@@ -104,7 +104,8 @@ def _table(ranking: Ranking) -> Table:
 def _interval(standing: Standing) -> Cell:
     if math.isnan(standing.low):
         return BLANK
-    return Cell(f"{number(standing.low)} to {number(standing.high)}")
+    low, high = float(standing.low), float(standing.high)
+    return Cell(f"{number(low)} to {number(high)}", further=(("from", low), ("to", high)))
 
 
 def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> Figure:

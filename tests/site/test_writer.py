@@ -9,6 +9,7 @@ from reportgen.errors import UserError
 from reportgen.project import Project
 from reportgen.site.templates import Templates
 from reportgen.site.writer import Writer
+from reportgen.views.cells import score_cell
 from reportgen.views.parts import Cell, Markdown, Panel, Paragraph, Section, Table
 
 LABELS = [
@@ -42,15 +43,15 @@ def override(root, name, text):
 
 def test_the_csv_file_has_exact_numbers_and_no_formulas(write, tmp_path):
     rows = [
-        [Cell("=1+1"), Cell("0.333", 1 / 3, "± 0.1", "best")],
+        [Cell("=1+1"), score_cell(1 / 3, 1 / 7, mark="best")],
         [Cell("-1"), Cell("−0.500", -0.5)],
         [Cell("all", 2**31), Cell("–", reason="failed")],
     ]
     write(Table("Ranks", "", ["Model", "MCC"], rows, groups=["", "Wine"]))
     with (tmp_path / "ranks.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [
-            ["Model", "Wine: MCC", "Wine: MCC (detail)"],
-            ["'=1+1", repr(1 / 3), "± 0.1"],
+            ["Model", "Wine: MCC", "Wine: MCC (standard deviation)"],
+            ["'=1+1", repr(1 / 3), repr(1 / 7)],
             ["-1", "-0.5", ""],
             ["all", "", ""],
         ]

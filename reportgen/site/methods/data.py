@@ -84,7 +84,9 @@ def _range(numbers: Iterable[int]) -> int | str:
 def _classes(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
     for task in tasks:
         for index, count in enumerate(np.bincount(task.truth, minlength=len(task.classes)).tolist()):
-            name = Cell(task.classes[index], detail="positive" * (index == task.positive))
+            name = Cell(task.classes[index])
+            if index == task.positive:
+                name = replace(name, detail="positive", further=(("role", "positive"),))
             share = count / len(task.truth)
             yield _task(report, task), name, count, Cell(f"{share:.1%}", share)
 
