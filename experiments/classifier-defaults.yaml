@@ -61,7 +61,7 @@ models:
     vary_on: *two_features
     sweep: {hidden_layer_sizes: [2, 5, 10, 20, 40]}
     sample:
-      draws: 30
+      draws: 50
       params: {hidden_layer_sizes: {randint: [2, 30]}, alpha: {loguniform: [0.00001, 10]}, activation: [relu, tanh, logistic]}
   forest:
     label: Random forest
@@ -69,7 +69,7 @@ models:
     vary_on: *two_features
     sweep: {n_estimators: [1, 3, 10, 30, 100, 200]}
     sample:
-      draws: 30
+      draws: 50
       params: {n_estimators: {randint: [1, 100]}, min_samples_leaf: {randint: [1, 20]}, max_features: [1, 2]}
   svm:
     label: SVM
@@ -80,7 +80,7 @@ models:
       draws: 100
       params: {C: {loguniform: [0.1, 1000]}, kernel: [linear, rbf], gamma: {loguniform: [0.1, 100]}}
 
-split: {folds: 5}
+split: {folds: 10}
 metrics: [accuracy]
 focus: clouds
 

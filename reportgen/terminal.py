@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from reportgen.commands.verify import Verdict
     from reportgen.evaluation.plan import Part
 
-FULL_RANKINGS = 3  # With more tasks than this, only the best of each is listed.
 MOST_ROWS = 40
 REFRESH_SECONDS, LOG_SECONDS = 0.1, 30.0
 
@@ -95,7 +94,9 @@ class Terminal(Listener):
             self.say(
                 f"  The data was not checked, as it is absent ({absent}). The stored results serve.", "yellow"
             )
-        self._ranking(outcome.standings)
+        if outcome.overall:
+            self.say(f"  {outcome.overall[0]['title']}", "dim")
+        self._ranking(outcome.overall or outcome.standings)
         for note in outcome.notes:
             self.out.print(
                 Padding(
@@ -112,17 +113,13 @@ class Terminal(Listener):
         self.say("")
 
     def _ranking(self, standings: list[dict[str, Any]]) -> None:
-        rankings = [list(rows) for _, rows in groupby(standings, key=lambda row: (row["data"], row["task"]))]
-        is_brief = len(rankings) > FULL_RANKINGS
-        fitted = [row for row in standings if row["features"] != "none"]
-        axes = [axis for axis in ("data", "task", "features") if len({row[axis] for row in fitted}) > 1]
+        fitted = [row for row in standings if row.get("features") != "none"]
+        axes = [axis for axis in ("data", "task", "features") if len({row.get(axis) for row in fitted}) > 1]
         metric = standings[0]["metric"] if standings else ""
         rows = [
-            {axis: row[axis] for axis in axes}
-            | {"best model" if is_brief else "model": row["model"]}
+            {axis: row[axis] for axis in (*axes, "model")}
             | {metric: "–" if math.isnan(row["mean"]) else f"{row['mean']:.3f}", "": row["reason"]}
-            for ranking in rankings
-            for row in (ranking[:1] if is_brief else ranking)
+            for row in standings
         ]
         self.table(rows, (metric,))
 

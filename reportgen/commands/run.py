@@ -10,6 +10,8 @@ from reportgen.commands.stamp import Stamp
 from reportgen.listener import Listener
 from reportgen.project import Project
 
+MOST_LISTED = 3  # tasks whose own rankings the terminal shows
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -18,6 +20,7 @@ class Outcome:
     failed: int
     unchecked: list[str]  # sources and files that are absent
     standings: list[dict[str, Any]]
+    overall: list[dict[str, Any]]  # the standings over all tasks, if there are too many to list
     notes: list[dict[str, str]]
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reportgen.analysis.report import Report
 from reportgen.commands.fetch import fetch_source
 from reportgen.commands.options import Options
-from reportgen.commands.run import Outcome
+from reportgen.commands.run import MOST_LISTED, Outcome
 from reportgen.commands.stamp import Stamp
 from reportgen.errors import UserError
 from reportgen.evaluation.contents import Contents, failures, own_modules, read_paths
@@ -38,6 +38,13 @@ def opened(file: Path) -> Iterator[Experiment]:
         yield load(file, estimator_mistakes)
 
 
+def _overall(report: Report) -> list[dict[str, Any]]:
+    if report.standings.groupby(["data", "task"]).ngroups <= MOST_LISTED or not (ranking := report.headline):
+        return []
+    shared = {"title": ranking.title, "metric": ranking.metric}
+    return [shared | {"model": s.label, "mean": s.mean, "reason": s.reason} for s in ranking.standings]
+
+
 @dataclass(frozen=True)
 class Update:
     project: Project
@@ -61,6 +68,7 @@ class Update:
             failed=int(failures(experiment, results)["failed"].sum()),
             unchecked=contents.absent,
             standings=report.standings.to_dict("records"),
+            overall=_overall(report),
             notes=[asdict(note) for note in report.notes],
         )
 

@@ -1,6 +1,7 @@
 """The `confusion` view."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import altair as alt
@@ -35,7 +36,11 @@ def _parts(view: ConfusionView, selection: Selection) -> list[Part]:
     summed = [labels.plurals([axis]) for axis in selection.varying(selection.averaged)]
     summed += [counted(rows["repeat"].nunique(), "repeat")] * (rows["repeat"].nunique() > 1)
     note = sentences(selection.context(), f"Counts are summed over {listing(summed)}." * bool(summed))
-    return [part for name in dict.fromkeys(view.show) for part in _SHOW[name](counts, note)]
+    parts = [part for name in dict.fromkeys(view.show) for part in _SHOW[name](counts, note)]
+    if selection.varying(labels.SETTING) or not selection.picked:
+        return parts
+    winner = selection.report.setting_label(*rows[["features", "model"]].iloc[0])
+    return [replace(p, title=f"{p.title}: {winner}") if isinstance(p, Figure | Table) else p for p in parts]
 
 
 def _counts(selection: Selection) -> pd.DataFrame:

@@ -153,7 +153,9 @@ def _caption(drawn: dict[Plot, Summary]) -> str:
     first, last = (plot.selection for plot in (next(iter(drawn)), next(reversed(drawn))))
     return sentences(
         first.context(),
-        bands if over(False) else "Each point is one run." * (not first.reported),
+        bands
+        if over(False)
+        else "Each point is the score over all test items, from one repeat." * (not first.reported),
         f"The average has the mean and a band of one standard deviation over {over(True)}."
         * bool(over(True)),
         "Reported figures have panels of their own." * (last.reported and not first.reported),

@@ -5,6 +5,7 @@ It is categorical, so that grouping by it gives the order in which its values ar
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -37,7 +38,11 @@ NOUNS = {axis: f"value of {axis.lower()}" for axis in NUMBERED} | {
     SIZE: "training size",
     REPLICATE: "replicate",
 }
-_SIZE_PHRASES = {"all": "all training items", "smallest": "the smallest size", "largest": "the largest size"}
+_SIZE_PHRASES = {
+    "all": "full training size",
+    "smallest": "smallest training size",
+    "largest": "largest training size",
+}
 REPORTED = "reported"  # the data and the model of a `scores` table that names none
 
 
@@ -62,12 +67,13 @@ def capital(text: str) -> str:
 
 
 def natural(texts: Iterable[str]) -> list[str]:
-    """In the order given, unless all are numbers."""
+    """In the order given, unless they differ only in their numbers."""
     texts = list(texts)
     try:
         return sorted(texts, key=lambda text: float(text or "inf"))
     except ValueError:
-        return texts
+        alike = len({re.sub(r"\d+", "0", text) for text in texts}) == 1
+        return sorted(texts, key=lambda text: [*map(float, re.findall(r"\d+", text))]) if alike else texts
 
 
 def column(values: pd.Series, labels: Mapping[Any, str]) -> pd.Categorical:

@@ -139,6 +139,6 @@ class Selection:
         metric = METRICS[self.deciding_metric].label if self.picked else ""
         return sentences(
             "Figures as reported elsewhere." * self.reported,
-            f"For {subject}." * bool(subject),
+            f"Shown: {subject}." * bool(subject),
             f"The best {self.picked} was picked by {metric}, on the same test items." * bool(self.picked),
         )

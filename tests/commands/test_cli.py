@@ -81,3 +81,10 @@ def test_a_mistake_exits_with_2_and_the_other_experiments_still_run(sandbox):
         result.stderr == "experiments/a.yaml:4: metrics: 'acuracy' is not known. Did you mean 'accuracy'?\n"
     )
     assert "b: 3 fits" in result.stdout
+
+
+def test_many_data_sets_get_one_ranking_in_the_terminal(sandbox):
+    sandbox.write("s.csv", "data,steady,lucky\na,0.8,0.9\nb,0.8,0.1\nc,0.8,0.9\nd,0.8,0.9\n")
+    sandbox.write("x.yaml", "scores: s.csv")
+    lines = [line.split() for line in sandbox.cli("run").stdout.splitlines()]
+    assert lines[3:5] == [["steady", "0.800"], ["lucky", "0.700"]]

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from reportgen.views.labels import natural
+
 
 def test_a_cell_is_the_mean_and_deviation_of_the_repeats(genres):
     drawn = genres.draw("table: {rows: features, columns: model, metrics: accuracy, where: {size: all}}")
@@ -46,7 +48,7 @@ def test_a_failed_model_is_a_dash_with_its_reason_and_spoils_an_average(genres):
 
 
 def test_an_axis_that_is_not_named_makes_panels_in_numeric_order(genres):
-    assert list(genres.draw("table").panels) == ["Training size 6", "Training size 12", "All training items"]
+    assert list(genres.draw("table").panels) == ["Training size 6", "Training size 12", "Full training size"]
 
 
 def test_an_average_leaves_out_the_baseline_and_says_what_it_is_over(genres):
@@ -55,7 +57,7 @@ def test_an_average_leaves_out_the_baseline_and_says_what_it_is_over(genres):
         genres.scores("accuracy", size=12).query("model in ['nb', 'knn']").groupby("features").value.mean()
     )
     assert drawn.frame()["Accuracy"].to_dict() == approx(means.to_dict())
-    assert "For training size 12. Means over 2 models" in drawn.tables[0].caption
+    assert "Shown: training size 12. Means over 2 models" in drawn.tables[0].caption
 
 
 def test_the_summary_is_over_the_replicates_at_the_defaults(clouds):
@@ -83,7 +85,7 @@ def test_the_gap_is_the_last_size_minus_the_first(genres):
     means = genres.scores("accuracy", model="nb").pivot_table("value", "features", "size")
     gaps = means[0] - means[6]
     assert drawn.frame().loc["nb"].to_dict() == approx(
-        {"Training size 6": means[6].mean(), "All training items": means[0].mean(), "Gap": gaps.mean()}
+        {"Training size 6": means[6].mean(), "Full training size": means[0].mean(), "Gap": gaps.mean()}
     )
     assert drawn.frame("detail").loc["nb", "Gap"] == f"± {gaps.std():.3f}"
 
@@ -137,3 +139,8 @@ def test_a_model_does_not_become_the_best_by_skipping_a_hard_data_set(study):
     assert reported.draw("table: {average: data}").frame("mark")["Log loss"].dropna().to_dict() == {
         "all": "best"
     }
+
+
+def test_labels_that_differ_only_in_their_numbers_are_sorted_by_them():
+    assert natural(["topic 10", "topic 2", "topic 1"]) == ["topic 1", "topic 2", "topic 10"]
+    assert natural(["low 2", "high 1"]) == ["low 2", "high 1"]
