@@ -5,6 +5,11 @@ from typing import Literal
 
 Kind = Literal["number", "category", "date", "text", "image", "tags", "sparse"]
 
+# Reasons to leave a column out of the automatic features that follow from the file's keys.
+SPLITS_ROWS = "splits the rows"
+NOT_THE_TEXT = "is not the document's text"
+NEEDS_STEPS = "needs a feature set of its own"
+
 
 @dataclass(frozen=True)
 class Column:

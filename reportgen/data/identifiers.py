@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from reportgen.columns import Column
+from reportgen.columns import NEEDS_STEPS, Column
 
 COUNTED = "sample|case|record|row|line|serial|subject|patient|participant|respondent|customer|item|id"
 ID_NAME = re.compile(
@@ -23,7 +23,7 @@ def reason_to_skip(values: pd.Series, column: Column, groups: NDArray[np.intp]) 
     `groups` numbers the stretches in which a counter may start again: the classes, in each file.
     """
     if column.kind in ("image", "tags"):
-        return "needs a feature set of its own"
+        return NEEDS_STEPS
     if column.gaps == len(values):
         return "is empty"
     if column.kind == "number":

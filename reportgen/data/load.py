@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reportgen.columns import Column
+from reportgen.columns import NOT_THE_TEXT, SPLITS_ROWS, Column
 from reportgen.data import labels as targets
 from reportgen.data.dataset import Dataset
 from reportgen.data.formats import builtin, documents
@@ -117,9 +117,9 @@ def _columns(
         values, column = typed(cells, "category" if plain else table.kinds.get(name), spelling)
         values.index = items
         if name in splitting:
-            reason = "splits the rows"
+            reason = SPLITS_ROWS
         elif table.only:
-            reason = "" if name == table.only else f"only `{table.only}` is used"
+            reason = "" if name == table.only else NOT_THE_TEXT
         else:
             reason = reason_to_skip(values, column, groups)
         columns.append(replace(column, name=spellings.get(name, name), left_out=reason))

@@ -17,7 +17,7 @@ def kept_rows(cells: pd.DataFrame, labels: pd.Series, source: Source) -> tuple[M
     """The rows that stay, and how many go for each reason."""
     wanted = {}
     for name, values in source.where.items():
-        wanted[f"{name} not as in `where`"] = _matching(cells[find(name, cells.columns)], values, name)
+        wanted[f"another {name} than asked for"] = _matching(cells[find(name, cells.columns)], values, name)
     for name in source.require:
         wanted[f"no {name}"] = ~as_text(cells[find(name, cells.columns)]).isin(GAPS)
     if not source.tasks:

@@ -37,9 +37,16 @@ def evidence(dataset: Dataset, tasks: Sequence[Task], source: Source, experiment
     for task in tasks:
         rows = dataset.labels.index.get_indexer(task.items)
         found += [*table.twins(task, rows), *table.giveaways(task, rows)]
-        for column in dict.fromkeys(source.slices):
-            if column in dataset.verbatim and column != dataset.target:
-                found += _confounding(task, column, pd.factorize(dataset.verbatim[column].iloc[rows])[0])
+    return _frame(found)
+
+
+def slice_evidence(values: pd.Series, tasks: Sequence[Task]) -> pd.DataFrame:
+    codes = [pd.factorize(values.loc[task.items])[0] for task in tasks]
+    pairs = zip(tasks, codes, strict=True)
+    return _frame([one for task, own in pairs for one in _confounding(task, str(values.name), own)])
+
+
+def _frame(found: list[Evidence]) -> pd.DataFrame:
     return pd.DataFrame(found, columns=Evidence._fields).astype({"value": float, "reference": float})
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.random import RandomState
 
 from reportgen.errors import DataError
-from reportgen.evaluation.evidence import evidence
+from reportgen.evaluation.evidence import evidence, slice_evidence
 from reportgen.evaluation.features import Pipelines
 from reportgen.evaluation.fit import features
 from reportgen.evaluation.fold import Fold, StepError, watching
@@ -44,14 +44,10 @@ def _make(experiment: Experiment, extract: Extract, part: Part) -> Tables:
         yield "evidence", evidence(part.dataset, part.tasks, source, experiment)
     elif extract.kind == "projection":
         yield from _projections(experiment, part)
-    else:
-        verbatim = part.dataset.verbatim
-        for name in dict.fromkeys(source.slices if extract.kind == "slices" else experiment.publish.columns):
-            if name in verbatim:
-                yield (
-                    extract.kind,
-                    pd.DataFrame({"column": name, "item": verbatim.index, "value": verbatim[name]}),
-                )
+    elif (name := extract.column) in (verbatim := part.dataset.verbatim):
+        yield extract.kind, pd.DataFrame({"column": name, "item": verbatim.index, "value": verbatim[name]})
+        if extract.kind == "slices" and name != part.dataset.target:
+            yield "evidence", slice_evidence(verbatim[name], part.tasks)
 
 
 def _projections(experiment: Experiment, part: Part) -> Tables:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import RandomState  # Unlike `Generator`, it promises the same numbers in every version.
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import StratifiedKFold
 
 from reportgen.errors import DataError
 from reportgen.results.records import Ints, Split
@@ -56,12 +56,31 @@ def cross_validation(truth: Ints, groups: Ints | None, folds: int, seed: int) ->
     folds = min(folds, np.bincount(truth).max(), folds if groups is None else len(np.unique(groups)))
     if folds < 2:
         raise DataError("Cross-validation needs two groups or more, and a class with two items.", ("split",))
-    kind = StratifiedKFold if groups is None else StratifiedGroupKFold
-    splitter = kind(folds, shuffle=True, random_state=RandomState(seed))
+    random = RandomState(seed)
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=random)
+    while groups is not None:
+        yield _members(_deal(truth, groups, folds, random))
     while True:
         with warnings.catch_warnings(action="ignore"):  # A method check names the small classes.
-            tests = [test for _, test in splitter.split(truth, truth, groups) if len(test)]
+            tests = [test for _, test in splitter.split(truth, truth) if len(test)]
         yield tests
+
+
+def _deal(truth: Ints, groups: Ints, folds: int, random: RandomState) -> Ints:
+    """Each item's fold. A group goes to the fold that has least of its classes so far.
+
+    Large groups go first, but only roughly. `StratifiedGroupKFold` is strict about that, and so gives every
+    repeat the same folds where the groups differ in size.
+    """
+    codes = np.unique(groups, return_inverse=True)[1]
+    members, weights = _members(codes), 1 / np.maximum(np.bincount(truth), 1)
+    load, sizes, placed = np.zeros((folds, len(weights))), np.zeros(folds), np.empty(len(members), np.int64)
+    for group in np.argsort(-np.bincount(codes) * random.uniform(0.2, 1, len(members)), kind="stable"):
+        shares = np.bincount(truth[members[group]], minlength=len(weights)) * weights
+        fold = placed[group] = np.lexsort([sizes, (load @ shares).round(12)])[0]
+        load[fold] += shares
+        sizes[fold] += len(members[group])
+    return placed[codes]
 
 
 def _holdout(truth: Ints, units: Ints, share: float, random: RandomState) -> Ints:

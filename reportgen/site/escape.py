@@ -45,8 +45,8 @@ def markdown(text: object) -> str:
 
 
 def with_keys(text: str) -> str:
-    """Like `markdown`, but a key of the experiment file in backticks is set as code, unless it is quoted."""
-    return re.sub(r"(?<= )&#96;((?:[a-z]|&#95;)+)&#96;(?![^“]*”)", r"<code>\1</code>", markdown(text))
+    """Like `markdown`, but a key or command in backticks is set as code, unless it is quoted."""
+    return re.sub(r"(?<= )&#96;((?:[a-z ]|&#95;)+)&#96;(?![^“]*”)", r"<code>\1</code>", markdown(text))
 
 
 def latex(text: object) -> str:

@@ -85,6 +85,7 @@ class Extract:
     kind: Literal["evidence", "slices", "shown", "projection"]
     source: str
     key: str
+    column: str = ""
 
 
 def extracts(experiment: Experiment, inputs: Mapping[str, str]) -> list[Extract]:
@@ -94,13 +95,14 @@ def extracts(experiment: Experiment, inputs: Mapping[str, str]) -> list[Extract]
     projections = [view.where for view in experiment.views if isinstance(view, ProjectionView)]
     found = []
     for name, source in experiment.sources.items():
-        wanted: dict[Any, Any] = {
-            "evidence": [features, source.slices],
-            "slices": source.slices,
-            "shown": experiment.publish.columns,
-            "projection": projections and [projections, features],
-        }
+        found.append(Extract("evidence", name, digest("evidence", name, features)))
+        if projections:
+            found.append(Extract("projection", name, digest("projection", name, [projections, features])))
+        # A column is an extract of its own, so that it can be withdrawn where the data is absent.
+        columns: dict[Any, list[str]] = {"slices": source.slices, "shown": experiment.publish.columns}
         found += [
-            Extract(kind, name, digest(kind, name, detail)) for kind, detail in wanted.items() if detail
+            Extract(kind, name, digest(kind, name, column), column)
+            for kind, listed in columns.items()
+            for column in dict.fromkeys(listed)
         ]
     return found

@@ -60,7 +60,8 @@ def slices(report: Report, view: SlicesView) -> list[Part]:
         return []
     having = stored.groupby("column", sort=False)["data"].unique()
     titled = []
-    for column in dict.fromkeys(view.by or having.index):
+    named = [column for source in report.experiment.sources.values() for column in source.slices]
+    for column in dict.fromkeys(view.by or named):
         own = selection.narrowed(selection.rows[selection.rows["data"].isin(having.get(column, []))])
         titled += [
             (", ".join(filter(None, [column, title])), (column, part)) for title, part in own.split(own.free)

@@ -62,4 +62,5 @@ def _shown(report: Report, data: str, items: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(index=items)
     stored = stored[(stored["data"] == data) & stored["item"].isin(items)].astype({"value": object})
     values = stored.pivot(index="item", columns="column", values="value")
-    return values.reindex(index=items, columns=list(stored["column"].unique())).fillna("")
+    published = dict.fromkeys(report.experiment.publish.columns)
+    return values.reindex(index=items, columns=[name for name in published if name in values]).fillna("")

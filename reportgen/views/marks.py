@@ -70,6 +70,4 @@ def _rivals(grid: Grid, selection: Selection) -> list[str]:
 def _brief(methods: list[str]) -> list[str]:
     distinct = list(dict.fromkeys(filter(None, methods)))
     several = "Each comparison has the test that suits its split, with Holm's correction, at the 5% level."
-    return (
-        distinct if len(distinct) <= 2 else [several, "Where a test could show nothing, no ties are marked."]
-    )
+    return distinct if len(distinct) < 2 else [several, "Where no test could tell, no ties are marked."]

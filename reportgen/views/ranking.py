@@ -16,7 +16,7 @@ from reportgen.views import charts
 from reportgen.views.cells import BLANK, by_columns, legend, p_cell, score_cell
 from reportgen.views.labels import capital
 from reportgen.views.panels import panels, sentences
-from reportgen.views.parts import Cell, Figure, Panel, Part, Section, Table
+from reportgen.views.parts import Cell, Figure, Part, Section, Table
 from reportgen.views.series import model_colour
 
 MOST_CHARTS = 4  # Further rankings than these get a table only.
@@ -24,7 +24,8 @@ FEW = 3
 ON_A_CARD = 8  # standings in the chart on the home page
 
 
-def ranking_sections(report: Report) -> list[Section]:
+def ranking_sections(report: Report) -> tuple[list[Section], list[Section]]:
+    """What opens the Summary, and what follows its views."""
     first = report.headline
     titled = [(_title(ranking), ranking) for ranking in (*report.rankings, *report.reported_rankings)]
     others = [
@@ -32,12 +33,9 @@ def ranking_sections(report: Report) -> list[Section]:
         for text, one in titled
         if len(one.standings) > 1 and not (first and text == _title(first))
     ]
-    draw = partial(_parts, report, chart=len(others) <= MOST_CHARTS)
-    parts = _parts(report, first) if first else []
-    if others:
-        folds = panels(others, draw, folded=bool(first))
-        parts += [Panel("Separate rankings", folds)] if first else folds
-    return [Section("Ranking", "Summary", parts)] if parts else []
+    folds = panels(others, partial(_parts, report, chart=len(others) <= MOST_CHARTS), folded=True)
+    opening = [Section("Ranking", "Summary", _parts(report, first))] if first else []
+    return opening, [Section("Separate rankings", "Summary", folds)] if folds else []
 
 
 def headline_figure(report: Report) -> Figure | None:
@@ -117,7 +115,7 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
     scale = charts.score_scale(rows[["mean", "low", "high"]].stack())
     x = alt.X("mean:Q", title=capital(ranking.metric_label), scale=scale, axis=alt.Axis(tickCount=6))
     y = alt.Y(
-        "row:O", title=None, axis=charts.label_axis(rows["label"], domain=False, labelFontSize=12, offset=50)
+        "row:O", title=None, axis=charts.label_axis(rows["label"], domain=False, labelFontSize=12, offset=54)
     )
     colour = alt.Color("colour:N", scale=None)
     tips = charts.tooltips(Model="label:N", Mean="mean:Q", From="low:Q", To="high:Q")
@@ -130,7 +128,7 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
         ),
         dots.transform_filter("datum.open").mark_point(size=60, opacity=1, filled=False),
         dots.transform_filter("!datum.open").mark_point(size=100, opacity=1, filled=True),
-        base.mark_text(align="right", x=-10).encode(text="text:N"),
+        base.mark_text(align="right", x=-14).encode(text="text:N"),
         data=charts.DATA,
     ).properties(width=width, height=step * len(rows))
     caption = sentences(

@@ -51,12 +51,12 @@ def sections(report: Report) -> list[Section]:
     is_automatic = report.experiment.report is None
     chosen = automatic_views(report) if is_automatic else report.experiment.views
     with debug_mode(False):  # Checking each object against the schema takes longer than drawing it.
-        found = ranking_sections(report)
+        found, closing = ranking_sections(report)
         for index, view in enumerate(chosen):
             parts = KINDS[type(view)].draw(report, view)
             if parts or not is_automatic:
                 found.append(Section(view.title or _title(view), _page(chosen, index), parts or [NOTHING]))
-    return found
+    return found + closing
 
 
 def headline(report: Report) -> Figure | None:

@@ -32,7 +32,7 @@ def test_merging_one_spelling_does_not_excuse_a_third(table):
 
 def test_rows_left_out_are_counted_and_items_keep_their_positions(table):
     dataset = table(SURVEY, where={"wave": [1, 2]}, require="answer")
-    assert dataset.left_out == {"wave not as in `where`": 1, "no answer": 1, "no label": 1}
+    assert dataset.left_out == {"another wave than asked for": 1, "no answer": 1, "no label": 1}
     assert dataset.labels.to_dict() == {0: "a", 4: "b"}
     assert dataset.frame["answer"].to_dict() == {0: 2.5, 4: 5.5}
 

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen import UserError
-from reportgen.evaluation.splits import stratified_order
+from reportgen.evaluation.splits import cross_validation, stratified_order
 from tests.tables import blobs
 
 NB = "\nmodels: [GaussianNB]"
@@ -100,3 +102,22 @@ def test_negatives_are_sampled_and_positives_only_if_need_be(sandbox):
     assert [np.bincount(task.truth).tolist() for task in tasks.values()] == [[20, 20], [40, 20], [60, 10]]
     assert set(tasks["t", "S 1:1"].items) < set(tasks["t", "S 1:2"].items)
     assert ["sampled down" in str(task.left_out) for task in tasks.values()] == [False, False, True]
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.integers(0, 999), st.integers(2, 10), st.booleans())
+def test_grouped_folds_are_whole_even_and_new_in_each_repeat(seed, folds, one_class_each):
+    random = np.random.RandomState(seed)
+    groups = np.repeat(3 * np.arange(120), random.permutation(120) + 1)
+    truth = (
+        random.randint(3, size=groups.max() + 1)[groups]
+        if one_class_each
+        else random.randint(3, size=len(groups))
+    )
+    first, second = islice(cross_validation(truth, groups, folds, seed), 2)
+    assert sorted(np.concatenate(first)) == list(range(len(groups)))
+    assert len(first) == folds
+    assert sum(len(set(groups[test])) for test in first) == 120
+    shares = np.array([np.bincount(truth[test], minlength=3) for test in first]) / np.bincount(truth)
+    assert np.abs(shares - 1 / folds).max() < 0.04
+    assert {test.tobytes() for test in first}.isdisjoint(test.tobytes() for test in second)

@@ -224,3 +224,12 @@ def test_results_survive_a_checkout_with_windows_line_ends(clone):
     manifest = folder(clone) / "manifest.json"
     manifest.write_bytes(manifest.read_bytes().replace(b"\n", b"\r\n"))
     assert fitted(clone, DESIGN.replace("\n", "\r\n").encode()) == 0
+
+
+def test_a_published_column_can_be_withdrawn_without_the_data(sandbox):
+    data = sandbox.write("t.csv", blobs().assign(site="north", ward="seven"))
+    design = "data: t.csv\nmodels: [GaussianNB]\npublish: {items: true, columns: %s}\nslices: %s"
+    sandbox.run(design % ("[site, ward]", "[site, ward]"))
+    data.unlink()
+    results = sandbox.report(design % ("[site]", "[site]")).results
+    assert {*results.table("slices")["value"], *results.table("shown")["value"]} == {"north"}

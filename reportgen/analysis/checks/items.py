@@ -9,13 +9,13 @@ from reportgen.analysis.checks.fixes import Fix, in_design, in_source, source_of
 from reportgen.analysis.checks.leaks import feature_sets, named_columns
 from reportgen.analysis.checks.note import Case, Note, note, quoted
 from reportgen.analysis.words import counted, listing, percent
+from reportgen.columns import NEEDS_STEPS, NOT_THE_TEXT, SPLITS_ROWS
 from reportgen.results.records import Data, Ints, Task
 
 if TYPE_CHECKING:
     from reportgen.analysis.report import Report
 
 IMBALANCED = 0.8  # the largest class's share
-ASKED_FOR = ("`", "splits the rows", "needs a feature set")  # Reasons like these follow from the file's keys.
 
 
 def imbalance(report: "Report") -> Iterator[Note]:
@@ -115,11 +115,8 @@ def _skipped(report: "Report", data: Data) -> dict[str, str]:
         *source_of(report, data.name).slices,
         *report.experiment.publish.columns,
     }
-    return {one.name: one.left_out for one in data.columns if _unasked(one.left_out) and one.name not in used}
-
-
-def _unasked(reason: str) -> bool:
-    return bool(reason) and not any(sign in reason for sign in ASKED_FOR)
+    expected = ("", SPLITS_ROWS, NOT_THE_TEXT, NEEDS_STEPS)
+    return {c.name: c.left_out for c in data.columns if c.left_out not in expected and c.name not in used}
 
 
 def sampled_positives(report: "Report") -> Iterator[Note]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import counted, listing
 from reportgen.results.records import Task
-from reportgen.spec.experiment import AUTOMATIC, NO_FEATURES
+from reportgen.spec.experiment import AUTOMATIC, BASELINE, NO_FEATURES
 from reportgen.spec.models import INNER_FOLDS, Features
 from reportgen.spec.source import WHOLE, Source
 
@@ -54,6 +54,8 @@ def _compared(report: Report) -> Iterator[str]:
         yield f"Features were made automatically ({AUTOMATIC_STEPS})."
     elif features:
         yield f"We used {_some(report, 'feature set', 'features', features)}."
+    if dropped := dict.fromkeys(f"“{name}”" for s in report.experiment.sources.values() for name in s.drop):
+        yield f"We dropped the {'columns' if len(dropped) > 1 else 'column'} {listing(dropped, MOST_NAMES)}."
 
 
 def _tasks(report: Report) -> Iterator[str]:
@@ -62,7 +64,7 @@ def _tasks(report: Report) -> Iterator[str]:
     if positive := dict.fromkeys(f"“{s.positive}”" for s in report.experiment.sources.values() if s.positive):
         yield f"The positive class was {' or '.join(positive)}."
     if tagged:
-        posed = _some(report, "one-against-the-rest task", "task", [task.name for task in tagged])
+        posed = _some(report, "one-against-the-rest task", "task", [*dict.fromkeys(t.name for t in tagged)])
         yield f"We posed {posed} of {span(len(task.items) for task in tagged)} items."
     designs = filter(None, (source.tasks for source in report.experiment.sources.values()))
     if ratios := sorted({ratio for one in designs for ratio in one.negatives_per_positive}):
@@ -153,7 +155,7 @@ def _scored(report: Report) -> Iterator[str]:
     first, *others = (report.metric_label(metric) for metric in report.experiment.main_metrics)
     also = f", and also report {listing(others, most=len(others))}" if others else ""
     yield f"We ranked the models by {first}{also}."
-    index = report.results.index
+    index = report.results.index[report.results.index["model"] != BASELINE]
     if failed := int(index["failed"].sum()):
         yield f"Of {int(index['fits'].sum()):,} fits, {failed:,} failed; their settings are not ranked."
 

@@ -32,7 +32,7 @@ def data_parts(report: Report) -> Iterator[Part]:
 def _named(report: Report, rows: dict[str, tuple[Row, ...]]) -> Iterator[Row]:
     """Each description once, however many of a generator's data sets it fits."""
     if len(distinct := set(rows.values())) == 1:
-        name = f"all {len(rows):,}" if len(rows) > 1 else ""
+        name = {1: "", 2: "both"}.get(len(rows), f"all {len(rows):,}")
         yield from ((name, *row) for row in distinct.pop())
         return
     sources: dict[str, dict[tuple[Row, ...], list[Data]]] = defaultdict(lambda: defaultdict(list))
@@ -102,6 +102,7 @@ def _columns(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
         yield from (
             (name, kind.kind, kind.gaps or "", kind.note, kind.left_out * automatic) for name in names
         )
+    yield from ((name, "dropped", "", "", "") for name in report.experiment.sources[data.source].drop)
 
 
 TABLES = [

@@ -10,6 +10,7 @@ from reportgen.results.records import DEFAULTS
 from reportgen.site.methods.account import AUTOMATIC_STEPS
 from reportgen.site.methods.facts import Row, facts
 from reportgen.site.methods.redact import inline
+from reportgen.spec.experiment import BASELINE
 from reportgen.spec.models import Chain, Features, Model, Params, Step
 from reportgen.views.parts import Cell, Panel, Part, Table
 
@@ -114,7 +115,7 @@ def _tuned(chain: Chain, step: Step) -> Iterator[str]:
 
 
 def fit_parts(report: Report) -> Iterator[Part]:
-    index = report.results.index
+    index = report.results.index[report.results.index["model"] != BASELINE]
     totals = index.groupby(["features", "model"], sort=False, observed=True)[
         ["fits", "seconds", "unconverged", "failed"]
     ].sum()

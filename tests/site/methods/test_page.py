@@ -60,7 +60,7 @@ def test_counts_columns_and_failures_are_listed(small):
     assert list(shown["Columns"]["Read as"]) == ["number", "category"]
     assert shown["Failed fits"][["Model", "Fits"]].to_numpy().tolist() == [["MultinomialNB", "3"]]
     assert list(shown["Checksums"]["Checksum"]) == [report.results.data["small"].checksum]
-    assert "Of 9 fits, 3 failed" in account(report)
+    assert "Of 6 fits, 3 failed" in account(report)
 
 
 def test_settings_are_the_files_over_the_defaults(sandbox):
