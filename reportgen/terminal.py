@@ -107,7 +107,7 @@ class Terminal(Listener):
                 self.say(f"    {line}", "cyan")
         if outcome.failed:
             self.warn(
-                f"FAILED: {_count(outcome.failed, 'fit')} of {outcome.name}. These are shown as failed.",
+                f"FAILED: {_count(outcome.failed, 'fit')} of {outcome.name}, not counting random draws.",
                 "bold red",
             )
         self.say("")
@@ -139,6 +139,8 @@ class Terminal(Listener):
             self.say(f"  Left out: {_count(number, 'row')}, {reason}.", "yellow")
         for task in part.tasks:
             counts = [f"{name} ({(task.truth == code).sum():,})" for code, name in enumerate(task.classes)]
+            for reason, number in task.left_out.items():
+                self.say(f"  Left out: {_count(number, 'row')}, {reason}.", "yellow")
             self.say(f"  Classes: {', '.join(counts[:MOST_ROWS])}{', …' * (len(counts) > MOST_ROWS)}")
         rows = [
             {"column": c.name, "read as": c.kind, "gaps": c.gaps, "note": c.note, "left out": c.left_out}

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,8 @@ from reportgen.analysis.metrics import METRICS
 from reportgen.results.records import DEFAULTS
 from reportgen.results.store import Results
 from reportgen.spec.experiment import ALL, BASELINE, NO_FEATURES, Experiment
-from reportgen.spec.source import WHOLE
+from reportgen.spec.models import Chain
+from reportgen.spec.source import WHOLE, Source
 
 
 @dataclass(frozen=True)
@@ -22,18 +24,14 @@ class Labels:
     @cached_property
     def _known(self) -> dict[str, dict[Any, str]]:
         experiment, data = self.experiment, self.results.data.items()
-        sources = {name: source.label or name for name, source in experiment.sources.items()}
-        uses = Counter(sources.values())  # Scores are grouped by these labels, so they must differ.
-        sources = {
-            name: label if uses[label] == 1 else f"{label} ({name})" for name, label in sources.items()
-        }
+        sources = _distinct(experiment.sources)
         models = experiment.models_for() if experiment.data else {}
         return {
             "source": sources,
             "data": {name: _data(sources[one.source], one.parameters, one.replicate) for name, one in data},
             "point": {name: _data(sources[one.source], one.parameters) for name, one in data},
-            "features": {name: features.label or name for name, features in experiment.features.items()},
-            "model": {BASELINE: "Baseline"} | {name: model.label or name for name, model in models.items()},
+            "features": _distinct(experiment.features),
+            "model": {BASELINE: "Baseline"} | _distinct(models, "Baseline"),
             "params": {DEFAULTS: "defaults"},
             "size": {WHOLE: "all"},
             "metric": {name: metric.label for name, metric in METRICS.items()},
@@ -72,6 +70,13 @@ class Labels:
         if not METRICS[name].per_class or True not in macro:
             return label
         return f"{label} (macro where no class is positive)" if False in macro else f"macro {label}"
+
+
+def _distinct(entries: Mapping[str, Chain | Source], *taken: str) -> dict[str, str]:
+    """Scores are grouped by their labels, so those that are shared get the name added."""
+    labels = {name: entry.label or name for name, entry in entries.items()}
+    uses = Counter([*labels.values(), *taken])
+    return {name: label if uses[label] == 1 else f"{label} ({name})" for name, label in labels.items()}
 
 
 def assignments(params: dict[str, Any]) -> str:

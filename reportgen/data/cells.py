@@ -113,6 +113,11 @@ def is_gap(cells: pd.Series) -> pd.Series:
     return cells.str.lower().isin(NUMBER_GAPS)
 
 
+def is_total(name: str) -> bool:
+    """Whether this is what people call the row that sums up a sheet."""
+    return bool(re.fullmatch(r"(?i)((grand |sub)?totals?|sum|mean|average|avg\.?|median)( ranks?)?:?", name))
+
+
 def is_number(bare: pd.Series) -> pd.Series:
     return bare.str.fullmatch(NUMBER)
 
@@ -122,7 +127,10 @@ def bared(cells: pd.Series) -> tuple[pd.Series, str]:
 
     A cell that lacks it is spoilt, since it may be on another scale.
     """
-    cells = cells.str.replace("^[−–]", "-", regex=True).str.replace(r"^\((.*\d.*)\)$", r"-\1", regex=True)
+    # The accounting format has a dash for zero, and brackets for a minus.
+    cells = cells.str.replace(f"^({CURRENCY}) *-$", r"\1 0", regex=True).str.replace("^[−–]", "-", regex=True)
+    cells = cells.str.replace(rf"^({CURRENCY}?) *\((.*\d.*)\)$", r"-\1\2", regex=True)
+    cells = cells.str.replace(f"({CURRENCY}) +", r"\1", regex=True)
     cells = cells.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
     first = cells.iloc[0] if len(cells) else ""
     if sign := re.match(f"[-+]?({CURRENCY})", first):

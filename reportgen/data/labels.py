@@ -3,7 +3,7 @@
 import pandas as pd
 
 from reportgen import limits
-from reportgen.data.cells import is_number
+from reportgen.data.cells import is_number, is_total
 from reportgen.data.table import as_text
 from reportgen.errors import DataError, suggest
 from reportgen.spec.source import Source
@@ -51,6 +51,7 @@ def check_classes(labels: pd.Series, source: Source) -> None:
             "Name another `target`, or keep some of them with `where`.",
             ("target",),
         )
+    _check_meant(labels, counts, source)
     seen: dict[str, str] = {}
     for label in counts.index:
         if source.classes.get(label) == label:
@@ -62,6 +63,21 @@ def check_classes(labels: pd.Series, source: Source) -> None:
                 f"The labels {one} and {other} (first in {(labels == label).idxmax()}) look like one class. "
                 f"Merge them with `classes: {{{other}: {one}}}`, "
                 f"or keep them apart with `classes: {{{other}: {other}}}`.",
+                ("target",),
+            )
+
+
+def _check_meant(labels: pd.Series, counts: pd.Series, source: Source) -> None:
+    """Labels that are more likely a gap, or the last row of a sheet, than a class."""
+    last = labels.iloc[-1]
+    doubts = dict.fromkeys(["?", "#N/A"], "may mean that the class is not known")
+    doubts |= {last: "looks like a row of totals"} if counts[last] == 1 and is_total(last) else {}
+    for label, doubt in doubts.items():
+        if label in counts and label not in source.classes.values():
+            raise DataError(
+                f"The label {label!r} (first in {(labels == label).idxmax()}) {doubt}. "
+                f"Leave such rows out with `classes: {{{label!r}: ''}}`, "
+                f"or keep the class with `classes: {{{label!r}: {label!r}}}`.",
                 ("target",),
             )
 

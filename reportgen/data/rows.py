@@ -40,6 +40,7 @@ def _matching(cells: pd.Series, values: list[str], name: str) -> pd.Series:
     texts = as_text(each)
     for value in values:
         if not (texts == value).any():
-            advice = suggest(value, texts.unique()[:2000])
+            is_range = value.startswith(("<", ">", "!"))
+            advice = "List the values to keep." if is_range else suggest(value, texts.unique()[:2000])
             raise DataError(f"No row has {value!r} in the column {name!r}. {advice}", ("where", name))
     return texts.isin(values).groupby(level=0).any()

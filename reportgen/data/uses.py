@@ -52,6 +52,10 @@ def settled(table: Table, uses: Uses) -> Table:
     wanted = uses.source.target or table.target
     if not (target := find(wanted, names)) or table.kinds.get(target) == "image":
         raise DataError(_no_target(wanted, table, uses.source), ("target",))
+    if table.doubted and not uses.source.columns and _is_a_row(table.cells, target):
+        raise DataError(
+            f"{target!r} looks like a class, not a column. {_header_advice(table, 'label')}", ("target",)
+        )
     named = [target, *filter(None, (find(name, names) for name in uses.featured))]
     for name, key in uses.required():
         if not (found := find(name, names)):
@@ -62,12 +66,25 @@ def settled(table: Table, uses: Uses) -> Table:
     return replace(table.unpacked(named), target=target)
 
 
+def _is_a_row(cells: pd.DataFrame, target: str) -> bool:
+    """Whether the header is only the first row of data."""
+    if not (cells[target] == target).any():
+        return False
+    recurring = [(column == name).any() for name, column in cells.items()]
+    return bool((is_number(pd.Series(cells.columns, dtype="str")) | pd.Series(recurring)).mean() > 0.5)
+
+
+def _header_advice(table: Table, target: str) -> str:
+    count = len(table.names)
+    return f"If the file has no header, name its {count} columns with `columns: [a, b, …, {target}]`."
+
+
 def _no_target(wanted: str, table: Table, source: Source) -> str:
     names = table.names
     problem = (
         f"There is no column {wanted!r}." if source.target else "Name the column to predict with `target`."
     )
-    header = f"If the file has no header, name its {len(names)} columns with `columns: [a, b, …, {wanted}]`."
+    header = _header_advice(table, wanted)
     if (source.path or "").lower().endswith(".zip"):
         return f"{problem} {suggest(wanted, names)} For a table in the zip, use `{source.path}/NAME.csv`."
     if len(names) == 1 and table.doubted:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.metrics import METRICS
-from reportgen.data.cells import numbers
+from reportgen.data.cells import is_total, numbers
 from reportgen.data.tables import read_cells
 from reportgen.errors import DataError, suggest
 from reportgen.results.records import AXES, DEFAULTS, Fit, Floats, Split, Task
@@ -63,6 +63,8 @@ def _stacked(cells: pd.DataFrame, columns: list[str], axis: str, file: File) -> 
 def _check_reported(table: pd.DataFrame) -> None:
     if table["value"].isna().all():
         raise DataError("It holds no scores. Give a `value` column, or a column per model or per metric.")
+    if totals := [name for name in table["data"].unique() if is_total(name)]:
+        raise DataError(f"{totals[0]!r} would count as one more data set. Remove that row, or rename it.")
     if unknown := sorted(set(table["metric"]) - set(METRICS)):
         raise DataError(f"There is no metric {unknown[0]!r}. {suggest(unknown[0], METRICS)}")
     for params in table["params"].unique():
@@ -108,6 +110,9 @@ class Predictions:
         for name in [*needed, *(name for name, values in levels if len(set(values)) > 1)]:
             if name not in self.table:
                 raise DataError(f"It needs a column `{name}`, since the experiment has several.")
+        has_folds = any(split.fold for split in task.splits) and any(len(s.test) > 1 for s in task.splits)
+        if has_folds and "fold" not in self.table:
+            raise DataError("It needs a column `fold`, to show that it was made on this experiment's folds.")
         for (size, repeat), splits in task.rounds.items():
             place = {"data": task.data, "task": task.name, "size": size, "repeat": repeat}
             rows = self.table

@@ -29,7 +29,26 @@ def make_splits(items: Items, source: Source, seed: int) -> tuple[Split, ...]:
     ]
     if not splits or any(len(split.test) in (0, len(items.truth)) for split in splits):
         raise DataError("This leaves no training rows or no test rows. Check the split.", ("split",))
+    if items.given is not None:
+        _check_given(items, items.given)
     return tuple(_with_sizes(splits, items.truth, source.sizes, seed) if source.sizes else splits)
+
+
+def _check_given(items: Items, folds: Ints) -> None:
+    """A split that the data fixes must keep the promises of those that are drawn."""
+    if (folds < 0).any() and not np.intersect1d(items.truth[folds < 0], items.truth[folds >= 0]).size:
+        raise DataError(
+            "Training and test rows have no class in common. If they spell them differently, use `classes`.",
+            ("split",),
+        )
+    if items.groups is not None:
+        sides = np.bincount(np.unique([items.groups, folds], axis=1)[0])
+        if crossing := np.count_nonzero(sides > 1):
+            raise DataError(
+                f"{crossing:,} of {np.count_nonzero(sides):,} groups have rows on both sides of the fixed "
+                "split. Mend the split, or remove `groups` if that is meant.",
+                ("split", "groups"),
+            )
 
 
 def _test_sets(items: Items, source: Source, seed: int) -> Iterator[list[Ints]]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import RandomState
 
+from reportgen.data.cells import GAPS
 from reportgen.data.dataset import Dataset
 from reportgen.errors import DataError, suggest
 from reportgen.evaluation.splits import Items, make_splits
@@ -16,6 +17,7 @@ from reportgen.files import digest
 from reportgen.results.records import Ints, Task
 from reportgen.spec.experiment import ALL
 from reportgen.spec.source import Source, Tasks
+from reportgen.text import find
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,17 @@ def make_tasks(data: str, key: str, dataset: Dataset, source: Source, seed: int)
     return tasks
 
 
-def _codes(dataset: Dataset, column: str, key: str) -> Ints:
+def _codes(dataset: Dataset, source: Source, column: str, key: str) -> Ints:
     cells = dataset.verbatim[column]
     if empty := int((cells == "").sum()):
         message = f"{column!r} is empty in {empty} rows. Fill it in, or leave them out with `require`."
         raise DataError(message, ("split", key))
+    if len(gaps := cells[cells.isin(GAPS)]) and not find(column, source.categories):
+        raise DataError(
+            f"{column!r} is {gaps.iloc[0]!r} in {len(gaps)} rows, which may mean a gap. Leave them out with "
+            "`require`, or list the column under `categories` if that is a value.",
+            ("split", key),
+        )
     numbers = pd.to_numeric(cells, errors="coerce")
     by_number = key == "column" and numbers.notna().all()  # Fold 10 comes after fold 9.
     codes: Ints = pd.factorize(numbers if by_number else cells, sort=key == "column")[0]
@@ -68,7 +76,7 @@ def _codes(dataset: Dataset, column: str, key: str) -> Ints:
 
 
 def _groups(dataset: Dataset, source: Source) -> Ints | None:
-    return None if source.split.groups is None else _codes(dataset, source.split.groups, "groups")
+    return None if source.split.groups is None else _codes(dataset, source, source.split.groups, "groups")
 
 
 def _given_folds(dataset: Dataset, source: Source) -> Ints | None:
@@ -79,12 +87,17 @@ def _given_folds(dataset: Dataset, source: Source) -> Ints | None:
     if split.column is None:
         return None
     if not split.train:
-        return _codes(dataset, split.column, "column")
+        return _codes(dataset, source, split.column, "column")
     cells = dataset.verbatim[split.column]
     for value in (*split.train, *split.test):
         if not (cells == value).any():
             message = f"No row has {value!r} in {split.column!r}. {suggest(value, cells.unique())}"
             raise DataError(message, ("split", "train" if value in split.train else "test"))
+    named = [*split.train, *split.test]
+    for value in cells[~cells.isin(named)].unique():
+        if alike := find(value, named):
+            message = f"{split.column!r} has {value!r} as well as {alike!r}. List both, or mend the data."
+            raise DataError(message, ("split", "train" if alike in split.train else "test"))
     return np.select([cells.isin(split.test), cells.isin(split.train)], [0, -1], -2)
 
 
@@ -93,11 +106,10 @@ def _whole(labels: pd.Series, positive: str | None) -> _Labelling:
     classes = tuple(names)
     if len(classes) < 2:
         raise DataError(f"The target needs two classes or more, and has {list(classes)}.", ("target",))
-    if positive is not None and positive not in classes:
+    found = positive and find(positive, classes)
+    if positive and not found:
         raise DataError(f"There is no class {positive!r}. {suggest(positive, classes)}", ("positive",))
-    return _Labelling(
-        ALL, np.arange(len(labels)), truth, classes, classes.index(positive) if positive else None
-    )
+    return _Labelling(ALL, np.arange(len(labels)), truth, classes, classes.index(found) if found else None)
 
 
 def _binary(labels: pd.Series, tasks: Tasks, seed: int) -> Iterator[_Labelling]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from reportgen.errors import DataError, Key, UserError
@@ -15,7 +16,7 @@ from reportgen.evaluation.schedule import Recipes, baseline, missing
 from reportgen.evaluation.validation import estimator_mistakes
 from reportgen.evaluation.work import Unit, Workload
 from reportgen.results.cache import Cache, split_key
-from reportgen.results.records import Fit, Setting
+from reportgen.results.records import Fit, Setting, Task
 from reportgen.spec.definition import extracts, scores_key
 from reportgen.spec.experiment import BASELINE
 
@@ -25,9 +26,7 @@ class Todo:
         self.plan, self.contents, self.experiment = plan, plan.contents, plan.contents.experiment
         self.mistakes = list(plan.mistakes)
         self.units: list[Unit] = []
-        self.given: list[
-            tuple[str, str, Fit]
-        ] = []  # what needs no fitting, with its split's and setting's keys
+        self.given: list[tuple[str, str, Fit]] = []  # needs no fitting; by split's and setting's key
         for part in plan.parts.values():
             self._add(part, list(missing(self.contents, part, cache)))
 
@@ -65,9 +64,21 @@ class Todo:
             file = self.contents.present(predictions_input(setting.model))
             table = Predictions.read(file, self.experiment.folder, setting.model)
             for task in (part.tasks[index] for index in sorted({unit.task for unit in units})):
+                if "truth" not in table.table and self._is_outdated(setting.model, task):
+                    raise DataError(
+                        "The rows or labels of the data have changed, and this file has not. "
+                        "Make it again, or add a column `truth`, so that it can be checked."
+                    )
                 self.given += [
                     (split_key(task, split), setting.key, fit) for split, fit in table.fits(task, needed)
                 ]
+
+    def _is_outdated(self, model: str, task: Task) -> bool:
+        stored, name = self.contents.stored, predictions_input(model)
+        if stored is None or stored.manifest.inputs.get(name) != self.contents.inputs[name]:
+            return False
+        old = stored.tasks.get((task.data, task.name))
+        return old is not None and not np.array_equal(old.truth, task.truth)
 
     def workloads(self) -> dict[str, Workload]:
         """This reads the data that is needed."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.metrics import METRICS, score
+from reportgen.errors import DataError
 from reportgen.evaluation.fit import failed, fit_all
 from reportgen.evaluation.fold import Fold, StepError
 from reportgen.evaluation.pipeline import Apply, with_params
@@ -30,7 +31,7 @@ class Search:
         candidates = [with_params(self.pipeline, params) for params in self.grid]
         try:
             best = self._best(fold, groups, candidates)
-        except ValueError as error:
+        except (ValueError, DataError) as error:  # The training set may be too small to be split.
             return failed(fold, StepError("tune", error))
         fit = fit_all(fold, [candidates[best]])[candidates[best]]
         return replace(fit, chosen=canonical(self.grid[best]), seconds=time.perf_counter() - start)

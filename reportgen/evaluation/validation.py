@@ -38,7 +38,8 @@ def _step_mistakes(step: Step, method: str, key: Key) -> Iterator[UserError]:
     elif method == "transform" and not hasattr(kind, method):
         yield UserError(f"{step.name} has no `transform`, so it can only be the last step of a model.", key)
     elif method == "predict" and not _classifies(kind):
-        yield UserError(f"{step.name} is not a classifier, and a model must end in one.", key)
+        example = f" Write a pipeline as `name: [{step.name}, SVC]`." * hasattr(kind, "transform")
+        yield UserError(f"{step.name} is not a classifier, and a model must end in one.{example}", key)
     else:
         yield from _argument_mistakes(step, step.args, key)
 

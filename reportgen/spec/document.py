@@ -51,7 +51,8 @@ def read_document(path: Path) -> Document:
         document.content = {} if root is None else _Reader(document, yaml).read(root, ())
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        raise ExperimentError(f"{path}:{mark.line + 1}: {error.problem}. {_advice(error, text)}") from None
+        problem = str(error.problem).replace("found '?'", "found a key")
+        raise ExperimentError(f"{path}:{mark.line + 1}: {problem}. {_advice(error, text)}") from None
     except YAMLError as error:
         raise ExperimentError(f"{path}: this is not YAML text: {str(error).splitlines()[0]}") from None
     except RecursionError:
@@ -64,6 +65,8 @@ def _advice(error: MarkedYAMLError, text: str) -> str:
         return "Use spaces, not tabs."
     if "\xa0" in text:
         return "The file has no-break spaces, as text copied from a web page does. Type plain ones."
+    if "<block end>" in str(error.problem):
+        return "Check the indentation. Keys can't follow a list on its level: put the list under `steps`."
     if "escape" in str(error.problem):
         return "Write paths with / or in single quotes."
     return "Check the indentation, and put quotes around text that holds any of : # * { [ %"

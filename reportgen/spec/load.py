@@ -73,6 +73,8 @@ def _message(error: ErrorDetails) -> str:
     shown = "nothing" if given is None else "a list" if isinstance(given, list) else repr(given)[:60]
     if kind == "extra_forbidden":
         return f"This key is unknown. {suggest(error['loc'][-1], _keys_at(error['loc'][:-1]))}"
+    if kind == "literal_error" and isinstance(given, str) and "," in given:
+        return f"Write a list in brackets: [{given}]."
     if kind == "literal_error":
         return f"{shown} is not known. {suggest(given, error['ctx']['expected'].split(chr(39))[1::2])}"
     if kind == "missing":

@@ -26,7 +26,7 @@ class Step(Entry):
     @model_validator(mode="before")
     @classmethod
     def _short(cls, raw: Any) -> Any:
-        if isinstance(raw, str):
+        if isinstance(raw, str) and "(" not in raw:
             return {"name": raw}
         if isinstance(raw, dict) and len(raw) == 1:
             [(name, args)] = raw.items()
@@ -180,6 +180,8 @@ class Model(Chain):
 def named_models(raw: Any) -> Any:
     if isinstance(raw, dict):
         return raw
+    if any(isinstance(entry, dict) and len(entry) > 1 and "steps" in entry for entry in listed(raw)):
+        raise ValueError("Write each model under its name, not in a list: `svm: {steps: [SVC]}`.")
     names = [str(next(iter(step), "")) if isinstance(step, dict) else str(step) for step in listed(raw)]
     if len(set(names)) < len(names):
         raise ValueError("Two models have the same name. Name them, as in `linear: {SVC: {kernel: linear}}`.")

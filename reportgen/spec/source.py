@@ -30,7 +30,9 @@ def parse_size(raw: Any) -> int | float:
         return 1.0
     if (type(size) is int and 1 < size < WHOLE) or (type(size) is float and 0 < size <= 1):
         return size
-    raise ValueError(f"{raw!r} is not a size. Give a count such as 50, a share such as 0.1, or `all`.")
+    raise ValueError(
+        f"{raw!r} is not a size. Give a count such as 50, a share such as 0.1, or `all` for 100%."
+    )
 
 
 class Split(Entry):
@@ -59,6 +61,8 @@ class Split(Entry):
         if isinstance(raw, dict) and "method" not in raw:
             implied = "column" if "column" in raw else "holdout" if "test_size" in raw else "kfold"
             return {"method": implied, **raw}
+        if isinstance(raw, str) and raw.replace(".", "").isdecimal():
+            raise ValueError(f"Write `{{{'test_size' if '.' in raw else 'folds'}: {raw}}}`.")
         return {"method": raw} if isinstance(raw, str) else raw
 
     @model_validator(mode="after")
@@ -168,7 +172,7 @@ class Design(Entry):
     positive: Text | None = None
     """The class that sensitivity, precision and the like are about. It is never guessed."""
     classes: dict[Text, Text] = {}
-    """Rename or merge classes: old name to new name."""
+    """Rename or merge classes: old name to new name. An empty new name leaves the class out."""
     tasks: Tasks | None = None
     """Make one binary task per tag."""
     split: Split = Split()

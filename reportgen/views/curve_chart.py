@@ -37,7 +37,13 @@ class Plot:
         return [title for title in (self.group, self.task) if title]
 
     def summary(self, metrics: list[str]) -> Summary:
-        return summarise(self.selection, self.selection.scores(metrics), ["metric", self.x, *self.lines])
+        """A point that averages fewer tasks than the rest of its line would bend it for no reason."""
+        scores, line = self.selection.scores(metrics), ["metric", *self.lines]
+        if averaged := self.selection.varying(self.selection.averaged):
+            scores = scores.assign(case=scores.groupby(averaged).ngroup())
+            cases = scores.groupby([*line, self.x])["case"].transform("nunique")
+            scores = scores[cases == cases.groupby([scores[axis] for axis in line]).transform("max")]
+        return summarise(self.selection, scores, ["metric", self.x, *self.lines])
 
 
 def curve_figure(view: CurveView, plots: list[Plot], metric: str) -> list[Part]:

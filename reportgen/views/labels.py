@@ -6,7 +6,6 @@ It is categorical, so that grouping by it gives the order in which its values ar
 
 import math
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -110,10 +109,7 @@ def title(labels: Mapping[str, str]) -> str:
 
 
 def names(report: Report, axis: str, values: Iterable[str]) -> dict[str, str]:
-    """Labels that two values share get the name added, so that nothing is merged."""
-    labels = {value: report.label(axis, value) for value in values}
-    counts = Counter(labels.values())
-    return {value: f"{text} ({value})" if counts[text] > 1 else text for value, text in labels.items()}
+    return {value: report.label(axis, value) for value in values}
 
 
 def size_label(size: int) -> str:

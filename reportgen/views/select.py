@@ -1,6 +1,6 @@
 """From a view's `where` and `best` to its selection."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -9,6 +9,7 @@ from reportgen.analysis.report import Report
 from reportgen.analysis.words import listing
 from reportgen.results.records import AXES, DEFAULTS
 from reportgen.spec.experiment import BASELINE
+from reportgen.spec.source import WHOLE
 from reportgen.spec.view_axes import admits_place, place
 from reportgen.spec.views import View
 from reportgen.views import labels
@@ -44,7 +45,7 @@ def _selected(selection: Selection) -> Selection:
     places = labels.place_columns(report, view, _places(selection), [*selection.named, *selection.averaged])
     rows = matched(rows, places, ["data", "task"])
     if "size" in rows:
-        rows = _sizes(rows, view.where.get("size"))
+        rows = _sizes(rows, view.where.get("size"), {} if selection.reported else _shares(report))
     if "model" in view.where:
         rows = rows[rows["model"].isin(view.where["model"])]
     if "features" in view.where:
@@ -67,20 +68,38 @@ def _places(selection: Selection) -> pd.DataFrame:
     return pd.DataFrame(admitted, columns=["data", "task", "place"])
 
 
-def _sizes(rows: pd.DataFrame, wanted: Sequence[str] | None) -> pd.DataFrame:
-    names = {size: labels.size_label(size) for size in sorted(rows["size"].unique())}
-    rows = rows.assign(**{SIZE: labels.column(rows["size"], names)})
+def _shares(report: Report) -> dict[tuple[str, str, int], float]:
+    """The share of its training set that a size stands for, by data, task and size."""
+    shares: dict[tuple[str, str, int], float] = {}
+    for (data, name), task in report.results.tasks.items():
+        if sizes := report.experiment.sources[report.results.data[data].source].sizes:
+            asked = sorted({size for size in sizes.train if size < 1})
+            counts = sorted({size for size, _ in task.rounds} - {*sizes.train, WHOLE})
+            if len(asked) == len(counts):  # Otherwise two of them came to the same count.
+                shares |= {(data, name, count): share for count, share in zip(counts, asked, strict=True)}
+    return shares
+
+
+def _sizes(
+    rows: pd.DataFrame, wanted: Sequence[str] | None, shares: Mapping[tuple[str, str, int], float]
+) -> pd.DataFrame:
+    """A share that comes to different counts keeps its own name, so that tasks can be averaged at it."""
+    counts = rows["size"].map({size: labels.size_label(size) for size in rows["size"].unique()})
+    keys = zip(rows["data"], rows["task"], rows["size"], strict=True) if shares else [()] * len(rows)
+    share = pd.Series(map(shares.get, keys), rows.index, dtype=float)
+    differs = rows["size"].groupby(share).transform("nunique") > 1
+    text = counts.astype(object).mask(differs, (100 * share[differs]).map("{:g}%".format))
+    order = list(rows["size"].groupby(text).mean().sort_values().index)
     if wanted is None:
-        return rows
-    keep = rows[SIZE].isin([labels.size_label(int(text)) if text.isdecimal() else text for text in wanted])
-    text = rows[SIZE].astype(object)
+        return rows.assign(**{SIZE: pd.Categorical(text, order, True)})
+    keep = counts.isin([labels.size_label(int(word)) if word.isdecimal() else word for word in wanted])
     for word, end in (("smallest", "min"), ("largest", "max")):
         if word in wanted:
             at_end = rows["size"] == rows.groupby(["data", "task"])["size"].transform(end)
             keep |= at_end
             # Tasks end at different counts, and only the word lets them share a table.
             text = text.mask(at_end & (rows["size"][at_end].nunique() > 1), word)
-    return rows.assign(**{SIZE: pd.Categorical(text, ["smallest", *names.values(), "largest"], True)})[keep]
+    return rows.assign(**{SIZE: pd.Categorical(text, ["smallest", *order, "largest"], True)})[keep]
 
 
 def _baseline_for_each_feature_set(selection: Selection) -> Selection:

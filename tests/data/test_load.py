@@ -11,7 +11,7 @@ def labelled(labels):
     return "x,label\n" + "".join(f"0.5,{label}\n" for label in labels)
 
 
-@pytest.mark.parametrize("labels", [["01", "1", "1.1", "1.10"], ["NA", "None", "EU"], ["?", "true", "=1+1"]])
+@pytest.mark.parametrize("labels", [["01", "1", "1.1", "1.10"], ["NA", "None", "EU"], ["-", "true", "=1+1"]])
 def test_labels_stay_as_typed(table, labels):
     assert table(labelled(labels)).labels.tolist() == labels
 
@@ -99,3 +99,22 @@ def test_a_row_number_does_not_give_away_the_classes_of_a_sorted_file(sandbox):
     rows = "".join(f"{n},{value},{'ab'[n // 100]}\n" for n, value in enumerate(noise))
     sandbox.write("t.csv", f"n,noise,label\n{rows}")
     assert sandbox.run("data: t.csv\nmodels: [DecisionTreeClassifier]")["mean"].max() < 0.65
+
+
+@pytest.mark.parametrize("label", ["?", "#N/A", "Total"])
+def test_a_label_that_may_be_no_class_must_be_confirmed(table, label):
+    content = f"x,label\n1.5,a\n2.5,b\n3.5,a\n4.5,b\n12,{label}\n"
+    with pytest.raises(DataError, match="row 6"):
+        table(content)
+    assert list(table(content, classes={label: ""}).labels) == list("abab")
+    assert list(table(content, classes={label: label}).labels) == [*"abab", label]
+
+
+def test_a_first_row_of_words_like_the_others_is_no_header(table):
+    with pytest.raises(DataError, match="columns:"):
+        table("red,round,apple\ngreen,long,pear\nred,long,apple\ngreen,round,pear\n", target="apple")
+
+
+def test_the_accounting_format(column):
+    values, _ = column(["$ -   ", "$ 2,437.73 ", "$ (2,946.22)", "($5.00)", "$   7.50"])
+    assert list(values) == [0, 2437.73, -2946.22, -5, 7.5]

@@ -25,7 +25,9 @@ def test_an_export_comes_back_as_a_model_that_is_tested_like_any_other(sandbox, 
 
 
 def test_order_and_needless_columns_do_not_matter_and_the_file_may_go(sandbox, made):
-    path = sandbox.write("other.csv", made[["repeat", "item", "predicted"]].sample(frac=1, random_state=0))
+    path = sandbox.write(
+        "other.csv", made[["repeat", "fold", "item", "predicted"]].sample(frac=1, random_state=0)
+    )
     sandbox.run(WITH_OTHER)
     path.unlink()
     ranking = sandbox.run(WITH_OTHER + "\n  tree: DecisionTreeClassifier").set_index("model")["mean"]
@@ -42,6 +44,7 @@ def test_order_and_needless_columns_do_not_matter_and_the_file_may_go(sandbox, m
         (lambda t: t.assign(truth="a"), "another `truth`"),
         (lambda t: t.assign(predicted="aa"), "no class. Did you mean 'a'"),
         (lambda t: t.drop(columns="repeat"), "needs a column `repeat`"),
+        (lambda t: t.drop(columns="fold"), "needs a column `fold`"),
         (lambda t: t.drop(columns="predicted"), "no column `predicted`"),
     ],
 )
@@ -69,6 +72,7 @@ def test_reported_scores_may_be_wide_or_long(sandbox, table):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
+        ("set,A,B\none,0.5,0.7\nAverage,0.5,0.7", "one more data set"),
         ("model,value\nA,0.5\nA,0.6", "stands twice"),
         ("model,metric,value\nA,acuracy,0.5", "Did you mean 'accuracy'"),
     ],
@@ -77,3 +81,15 @@ def test_ambiguous_scores_are_refused(sandbox, table, message):
     sandbox.write("s.csv", table)
     with pytest.raises(UserError, match=message):
         sandbox.run("scores: s.csv")
+
+
+def test_unchanged_predictions_are_refused_once_the_rows_are_sorted_anew(sandbox):
+    design, rows = "data: t.csv\nsplit: leave_one_out\nmodels: {other: {predictions: other.csv}}", blobs(10)
+    sandbox.write("t.csv", rows)
+    sandbox.write(
+        "other.csv", rows.assign(item=range(len(rows)), predicted=rows.label)[["item", "predicted"]]
+    )
+    assert sandbox.run(design)["mean"].iloc[0] == 1
+    sandbox.write("t.csv", rows.sort_values(rows.columns[0]))
+    with pytest.raises(UserError, match="this file has not"):
+        sandbox.run()

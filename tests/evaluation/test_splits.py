@@ -121,3 +121,32 @@ def test_grouped_folds_are_whole_even_and_new_in_each_repeat(seed, folds, one_cl
     shares = np.array([np.bincount(truth[test], minlength=3) for test in first]) / np.bincount(truth)
     assert np.abs(shares - 1 / folds).max() < 0.04
     assert {test.tobytes() for test in first}.isdisjoint(test.tobytes() for test in second)
+
+
+FIXED = "split: {column: part, train: train, test: test%s}"
+PARTS = ["train", "train", "test"] * 10
+
+
+@pytest.mark.parametrize(
+    ("columns", "split", "message"),
+    [
+        ({"who": list("abcde") * 6}, FIXED % ", groups: who", "5 of 5 groups have rows on both sides"),
+        ({"who": list("abcde") * 6}, "split: {column: part, groups: who}", "5 of 5 groups"),
+        ({"who": ["a", "b", "NA"] * 10}, "split: {groups: who}", "'NA' in 10 rows"),
+        ({"part": ["Train", *PARTS[1:]]}, FIXED % "", "'Train' as well as 'train'"),
+        ({"label": ["a", "b", "c"] * 10}, FIXED % "", "no class in common"),
+    ],
+)
+def test_a_split_that_would_mislead_is_refused(sandbox, columns, split, message):
+    table = pd.DataFrame({"x": np.arange(30) / 7, "label": ["a", "b"] * 15, "part": PARTS} | columns)
+    sandbox.write("t.csv", table)
+    with pytest.raises(UserError, match=message):
+        sandbox.run(f"data: t.csv\n{split}{NB}")
+
+
+def test_a_size_too_small_to_tune_on_fails_alone(sandbox):
+    design = (
+        "data: {builtin: iris}\nsizes: [3, 30]\nsplit: {folds: 2}\nmodels: {m: {SVC: {}, tune: {C: [1, 2]}}}"
+    )
+    with pytest.warns(RuntimeWarning, match="a class with two items"):
+        assert sandbox.run(design)["mean"].iloc[0] > 0.8

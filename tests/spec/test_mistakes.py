@@ -132,3 +132,18 @@ def test_two_experiments_can_not_share_a_name(sandbox):
     sandbox.write("x.yml", IRIS)
     with pytest.raises(UserError, match="would share their results"):
         sandbox.run(IRIS)
+
+
+@pytest.mark.parametrize(
+    ("keys", "advice"),
+    [
+        ("models: {svm: SVC(C=10)}", "{SVC: {C: 10}}"),
+        ("models: [StandardScaler, SVC]", "name: [StandardScaler, SVC]"),
+        ("models: [{name: svm, steps: [SVC]}]", "svm: {steps: [SVC]}"),
+        ("models:\n  svm:\n    - SVC\n    tune: {C: [1, 2]}", "under `steps`"),
+        ("metrics: accuracy, f1", "[accuracy, f1]"),
+        ("split: 5", "{folds: 5}"),
+    ],
+)
+def test_a_habit_from_elsewhere_is_shown_the_way(sandbox, keys, advice):
+    assert advice in mistakes(sandbox, IRIS + keys)[0]

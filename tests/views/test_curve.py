@@ -55,3 +55,15 @@ def test_the_log_scale_is_for_values_that_it_spreads():
     assert suits_log([2, 5, 10, 20, 30, 50, 75, 100, 200, 300, 400, 500])
     assert not suits_log(range(1, 30))
     assert not suits_log([0, 1, 10, 100])
+
+
+def test_data_sets_are_averaged_at_a_share_and_only_where_all_have_a_score(study):
+    both = study("""
+        data: {a: {builtin: iris, sizes: [6, 9, 0.5]}, b: {builtin: wine, sizes: [6, 0.5]}}
+        models: [NearestCentroid]
+        split: {folds: 2}
+    """)
+    means = both.scores("accuracy", model="NearestCentroid").groupby("size").value.mean()
+    drawn = both.draw("curve: {average: data}")
+    assert drawn.frame().iloc[:, 0].to_dict() == approx({"6": means[6], "50%": (means[38] + means[44]) / 2})
+    assert list(drawn.points("mean").x) == [6, 41]

@@ -28,7 +28,7 @@ def no_better_than_baseline(report: "Report") -> Iterator[Note]:
     cases = (case for key in places for case in _cases(report, report.results.tasks[key], places[key]))
     meaning = (
         "The baseline always predicts the largest class. "
-        "The features may say little about the target, or the items may be too few."
+        "The features may say little about the target or not suit the model, or the items may be too few."
     )
     return note(report, "A model is no better than the baseline", cases, meaning)
 

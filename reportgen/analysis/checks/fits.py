@@ -34,7 +34,7 @@ def failures(report: "Report") -> Iterator[Note]:
         )
         for (data, task, model), rows in _models_with(report, "failed")
     )
-    meaning = "A setting with a failed fit is not ranked. `reportgen run` tries again, and prints the cause."
+    meaning = "There is no score where a fit failed. `reportgen run` tries again, and prints the cause."
     return note(report, "Some fits failed", cases, meaning)
 
 

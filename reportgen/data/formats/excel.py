@@ -88,6 +88,8 @@ def _values(book: CalamineWorkbook, name: str) -> list[list[Any]]:
 
 def _grid(values: list[list[Any]], mark: str) -> Grid:
     def cell(value: Any) -> str:
+        if isinstance(value, bool):  # as the sheet shows it, and saves it in a CSV file
+            return str(value).upper()
         return spelled(value).replace(".", mark) if isinstance(value, float) else spelled(value)
 
     return Grid(list(map(cell, row)) if row.count("") < len(row) else [] for row in values)

@@ -43,12 +43,17 @@ def _compared(report: Report) -> Iterator[str]:
     index, data = report.results.index, report.results.data.values()
     ran = set(index["model"].unique())
     models = [name for name in report.experiment.models_for() if name in ran]
-    plain = [len(task.classes) for task in report.results.tasks.values() if not _source(report, task).tasks]
+    plain = [task for task in report.results.tasks.values() if not _source(report, task).tasks]
+    items = {one.name: one.items for one in data} | {task.data: len(task.items) for task in plain}
+    classes = f" in {span(len(task.classes) for task in plain)} classes" if plain else ""
     yield (
         f"We compared {_some(report, 'classifier', 'model', models)} and a majority-class baseline on "
         f"{_some(report, 'data set', 'source', [one.source for one in data])} of "
-        f"{span(one.items for one in data)} items{f' in {span(plain)} classes' if plain else ''}."
+        f"{span(items.values())} items{classes}."
     )
+    if any(unused := [one.items + sum(one.left_out.values()) - items[one.name] for one in data]):
+        rows = f"{span(unused)} {'row was' if set(unused) == {1} else 'rows were'}"
+        yield f"Another {rows} left out{' of each' * (len(data) > 1)}."
     features = [name for name in index["features"].unique() if name != NO_FEATURES]
     if features == [AUTOMATIC] and report.experiment.features[AUTOMATIC] == Features():
         yield f"Features were made automatically ({AUTOMATIC_STEPS})."
@@ -81,7 +86,8 @@ def _design(report: Report, task: Task) -> str:
     split, repeats = source.split, len({repeat for _, repeat in task.rounds})
     folds = span(map(len, task.rounds.values()))
     stratified = "" if split.groups else "stratified "
-    held_out = f"{'about ' * bool(split.groups)}{100 * split.test_size:.3g}%"
+    shares = (round(100 * len(one.test) / len(task.items)) for one in task.splits)
+    held_out = f"{span(shares)}%" if split.groups else f"{100 * split.test_size:.3g}%"
     method = {
         "kfold": f"{stratified}{folds}-fold cross-validation",
         "holdout": f"a {stratified}random split that holds out {held_out} of the items",
@@ -157,7 +163,7 @@ def _scored(report: Report) -> Iterator[str]:
     yield f"We ranked the models by {first}{also}."
     index = report.results.index[report.results.index["model"] != BASELINE]
     if failed := int(index["failed"].sum()):
-        yield f"Of {int(index['fits'].sum()):,} fits, {failed:,} failed; their settings are not ranked."
+        yield f"Of {int(index['fits'].sum()):,} fits, {failed:,} failed; no score is given where one did."
 
 
 def _reported(report: Report) -> Iterator[str]:
