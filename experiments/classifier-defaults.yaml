@@ -1,5 +1,11 @@
 title: Are a classifier's defaults good enough
-description: TODO
+description: |
+  After Amancio et al. (2014), who ran nine classifiers of Weka on generated data, at their defaults and at other settings.
+  Their generator is not known here. Ours draws 10 Gaussian classes of 40 items, each with its own random covariance.
+
+  scikit-learn stands in for Weka, with Weka's defaults where they matter: one neighbour, and a linear SVM with C = 1, both
+  on features scaled to their range. It has no C4.5 and no Bayes net, so an entropy tree and a discretised naive Bayes take
+  their places. The perceptron has 10 hidden units and 200 iterations, and seldom converges in them.
 
 data:
   clouds:
@@ -11,7 +17,7 @@ data:
     separation: 5
     replicates: 15
   separations:
-    label: Other separations
+    label: Examples
     generate: gaussian
     classes: 10
     per_class: 40
@@ -80,13 +86,32 @@ models:
       draws: 100
       params: {C: {loguniform: [0.1, 1000]}, kernel: [linear, rbf], gamma: {loguniform: [0.1, 100]}}
 
-split: {folds: 10}
 metrics: [accuracy]
 focus: clouds
 
 report:
+  - text:
+      title: What came out
+      text: |
+        **Nearest neighbours wins, as in the publication, but not everywhere.** It is first from four features on, and
+        the perceptron with two or three. The publication saw its lead grow with more features. Here the lead is largest
+        at six, and the SVM has caught up at ten. Another generator can give another winner.
+
+        **Most defaults are nearly the best.** With two features, sweeping one parameter gains 0.03 or less on average.
+
+        **The SVM's is not.** It comes last with two features, at 0.65, and a larger C or another kernel gains 0.11 on
+        average and up to 0.18. The publication found more than 20% in some conditions.
+  - table:
+      title: Accuracy at the defaults
+      rows: model
+      summary: [mean, deviation, best, worst]
+      where: {data: clouds, dimensions: [2, 10]}
   - projection: {title: The data at three separations, where: {data: separations}}
-  - table: {rows: model, summary: [mean, deviation, best, worst], where: {data: clouds, dimensions: [2, 10]}}
-  - compare: {where: {data: clouds, dimensions: [2, 10]}}
-  - curve: {x: dimensions, where: {data: clouds}}
-  - tuning: {where: {data: clouds, dimensions: 2}}
+  - curve: {title: Accuracy by the number of features, x: dimensions, where: {data: clouds}}
+  - text: |
+      The publication found that most random settings beat the default for the SVM and for nearest neighbours. Here 88% do for
+      the SVM, but only 48% for nearest neighbours. These shares depend on the ranges that are drawn from, which are ours, and
+      stand on the Methods page.
+  - tuning: {title: Other settings with two features, where: {data: clouds, dimensions: 2}}
+  - compare: {title: With two features, where: {data: clouds, dimensions: 2}}
+  - compare: {title: With ten features, where: {data: clouds, dimensions: 10}}

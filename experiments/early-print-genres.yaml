@@ -90,7 +90,7 @@ report:
         **Counting a run of one tag once helps**, as the workshop expected: from 0.63 to 0.76 for broadsides, which is
         significant, and from 0.75 to 0.92 for drama, which is not, with 42 texts.
 
-        **The small genres are too small to rank.** Under leave-one-out they score from 0.73 to 0.95, but with 16 to 22 texts
+        **The small genres are too small to rank.** Under leave-one-out they score from 0.727 to 0.955, but with 16 to 22 texts
         each, the two ways of counting can't be told apart.
   - table:
       title: Large genres, on ten 70/30 splits

@@ -56,7 +56,7 @@ report:
       title: What came out
       text: |
         **Random folds flatter the PDFs.** Every combination scores 0.97 or more, since documents of one publisher share a
-        template. With each publisher held out in turn, accuracy falls to between 0.19 and 0.60. A quarter of that test can't
+        template. With each publisher held out in turn, accuracy falls to between 0.185 and 0.605. A quarter of that test can't
         be won: all forms have one publisher, so no training set holds a form when forms are tested.
 
         **The publication's best methods don't carry over.** It found naive Bayes best for images, and SVM and random forest

@@ -51,7 +51,7 @@ report:
         **The rare topics hold it down.** At 500 stories, sensitivity is 0.89 for *earn*, but 0.15 for *crude*, which is
         one training story in 25.
 
-        **Balanced training sets close the gap.** They reach a sensitivity of 0.85 with 10 stories. At 500, sensitivity is 0.96
+        **Balanced training sets close the gap.** They reach a sensitivity of 0.85 with 10 stories (5 can't be halved, hence the dip there). At 500, sensitivity is 0.96
         and specificity 0.95. So the curve depends on the class balance at least as much as on the number of stories, and the
         published figures can't be matched more closely without knowing theirs.
   - curve: {x: size, metrics: [sensitivity, specificity], lines: [data], headline: true}
