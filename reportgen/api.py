@@ -64,12 +64,11 @@ def run(
     force: bool = False,
 ) -> "DataFrame":
     """Fit what is missing, and return the ranking. Failed fits give a `RuntimeWarning`."""
-    from reportgen.commands.run import run
+    from reportgen.commands.run import runner
 
     project = Project(Path(root))
-    outcomes = [
-        run(project, file, Options(jobs, scheduler, force), _Warner()) for file in project.find(experiments)
-    ]
+    files = project.find(experiments)
+    outcomes = list(map(runner(project, files, Options(jobs, scheduler, force), _Warner()), files))
     return _frame(
         {"experiment": o.name} | row | {"fitted": o.fitted} for o in outcomes for row in o.standings
     )

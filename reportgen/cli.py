@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from reportgen.commands.options import TOLERANCE, Options
+from reportgen.commands.run import runner
 from reportgen.errors import RunError, UserError
 from reportgen.project import Project
 from reportgen.terminal import Terminal
@@ -78,12 +79,15 @@ def _each(names: list[str] | None, step: Callable[[Path], int], is_rendering: bo
     raise typer.Exit(max(statuses))
 
 
-def _run(file: Path, options: Options) -> int:
-    from reportgen.commands.run import run
+def _runner(names: list[str] | None, options: Options) -> Callable[[Path], int]:
+    run = runner(project, project.find(names or ()), options, terminal)
 
-    outcome = run(project, file, options, terminal)
-    terminal.outcome(outcome)
-    return FAILED if outcome.failed else DONE
+    def step(file: Path) -> int:
+        outcome = run(file)
+        terminal.outcome(outcome)
+        return FAILED if outcome.failed else DONE
+
+    return step
 
 
 def _render(file: Path) -> int:
@@ -127,7 +131,7 @@ def check(files: Files = None) -> None:
 @app.command(epilog="Example: reportgen run penguins --jobs 4")
 def run(files: Files = None, jobs: Jobs = None, scheduler: Scheduler = None, force: Force = False) -> None:
     """Fit what is missing, and print the ranking."""
-    _each(files, lambda file: _run(file, Options(jobs, scheduler, force)))
+    _each(files, _runner(files, Options(jobs, scheduler, force)))
 
 
 @app.command(epilog="Example: reportgen render && mkdocs serve")
@@ -145,9 +149,10 @@ def build(
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a fit failed.")] = False,
 ) -> None:
     """Run, then render."""
+    run = _runner(files, Options(jobs, scheduler, force))
 
     def step(file: Path) -> int:
-        status = _run(file, Options(jobs, scheduler, force))
+        status = run(file)
         _render(file)
         return status if strict else DONE
 

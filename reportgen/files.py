@@ -1,6 +1,7 @@
 """Digests and safe writes."""
 
 import hashlib
+import io
 import json
 import os
 from collections.abc import Iterator
@@ -19,9 +20,13 @@ def digest(*values: object) -> str:
     return hashlib.sha256(canonical(parts).encode(errors="replace")).hexdigest()[:20]
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def file_digest(path: Path | str) -> str:
+    """On small files, `hashlib.file_digest` spends most of its time on its buffer."""
+    checksum = hashlib.sha256()
+    with io.FileIO(path) as file:
+        while block := file.read(2**16):
+            checksum.update(block)
+    return checksum.hexdigest()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`run`: fit what is missing."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from reportgen.commands.stamp import Stamp
 from reportgen.listener import Listener
 from reportgen.project import Project
 
+MANY = 8  # experiments that are worth running side by side
 MOST_LISTED = 3  # tasks whose own rankings the terminal shows
 
 
@@ -24,8 +26,45 @@ class Outcome:
     notes: list[dict[str, str]]
 
 
+@dataclass
+class Attempt:
+    """How far an experiment got beside others."""
+
+    outcome: Outcome | None = None
+    fitted: int = 0
+    warnings: list[str] = field(default_factory=list)
+
+
+def runner(
+    project: Project, files: list[Path], options: Options, listener: Listener
+) -> Callable[[Path], Outcome]:
+    """The function that runs one of these files. Many small ones are run before it returns."""
+    attempts: dict[Path, Attempt] = {}
+    if len(files) >= MANY and not options.scheduler:
+        due = [file for file in files if options.force or not _stamp(project, file).recall(file)]
+        if len(due) >= MANY:
+            from reportgen.commands.side_by_side import side_by_side
+
+            attempts = side_by_side(project, due, options, listener)
+
+    def finish(file: Path) -> Outcome:
+        attempt = attempts.get(file, Attempt())
+        if attempt.outcome:
+            for text in attempt.warnings:
+                listener.warn(text)
+            return attempt.outcome
+        outcome = run(project, file, options, listener)
+        return outcome if options.force else replace(outcome, fitted=outcome.fitted + attempt.fitted)
+
+    return finish
+
+
+def _stamp(project: Project, file: Path) -> Stamp:
+    return Stamp(project.cache / "stamps" / f"{file.stem}.run")
+
+
 def run(project: Project, file: Path, options: Options, listener: Listener) -> Outcome:
-    stamp = Stamp(project.cache / "stamps" / f"{file.stem}.run")
+    stamp = _stamp(project, file)
     with locked(project, file.stem, listener):
         if not options.force and (saved := stamp.recall(file)):
             return Outcome(**saved)

@@ -1,6 +1,7 @@
 """Remembering that a step was done for certain files, so that an idle build imports and parses nothing."""
 
 import json
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
@@ -8,6 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from reportgen.data.storage import walk
+from reportgen.errors import DataError
 from reportgen.files import digest, file_digest, write_if_changed
 
 
@@ -39,7 +42,9 @@ def _content(path: Path) -> str | None:
     if path.is_file():
         return file_digest(path)
     if path.is_dir():
-        return digest(*([str(file), file_digest(file)] for file in sorted(path.rglob("*")) if file.is_file()))
+        with suppress(DataError):  # Reading the data will report it.
+            inner = filter(os.path.isfile, (f"{path}/{name}" for name in sorted(walk(str(path)))))
+            return digest(*([file, file_digest(file)] for file in inner))
     return None
 
 

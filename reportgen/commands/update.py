@@ -74,13 +74,18 @@ class Update:
 
     def evaluate(self, contents: Contents, fits: Path, folder: Path) -> tuple[Contents, Results, int]:
         """With the cache of fits in `fits`, and the results going to `folder`. Absent data is downloaded."""
+        from reportgen.evaluation.head_start import with_first_source
+        from reportgen.evaluation.pool import worker_count
+
+        experiment, documents = contents.experiment, self.project.cache / "documents"
+        workers = worker_count(self.options.jobs)
+        contents = with_first_source(contents, documents) if workers > 1 else contents
         from reportgen.evaluation.evaluate import Evaluation
         from reportgen.evaluation.plan import AbsentDataError
         from reportgen.results.cache import DamagedCacheError
 
-        experiment, documents = contents.experiment, self.project.cache / "documents"
         evaluation = Evaluation(
-            self._executor(experiment), self.listener, documents, fits, self.options.force
+            self._executor(experiment, workers), self.listener, documents, fits, self.options.force
         )
         while True:
             try:
@@ -93,7 +98,7 @@ class Update:
                 if error.source in contents.absent:
                     raise experiment.document.error([error]) from None
 
-    def _executor(self, experiment: Experiment) -> "Executor":
+    def _executor(self, experiment: Experiment, workers: int) -> "Executor":
         if self.options.scheduler:
             from reportgen.evaluation.cluster import Cluster
             from reportgen.evaluation.versions import current_versions
@@ -101,4 +106,4 @@ class Update:
             return Cluster(self.options.scheduler, own_modules(experiment), current_versions(experiment))
         from reportgen.evaluation.execute import Local
 
-        return Local(self.options.jobs)
+        return Local(workers)

@@ -57,7 +57,7 @@ def files_in(path: Path) -> Iterator[Files]:
     if not holds_files(path):
         yield {path.name: partial(read_bytes, path)}
     elif path.is_dir():
-        yield _listed((name, partial(_read_file, f"{path}/{name}")) for name in _walk(str(path), "", ()))
+        yield _listed((name, partial(_read_file, f"{path}/{name}")) for name in walk(str(path)))
     else:
         with _archive(path) as (archive, inner):
             prefix = f"{inner}/" if inner else ""
@@ -102,7 +102,7 @@ def _archive(path: Path) -> Iterator[tuple[zipfile.ZipFile, str]]:
         yield archive, "/".join(path.relative_to(file).parts)
 
 
-def _walk(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[str]:
+def walk(folder: str, prefix: str = "", above: tuple[str, ...] = ()) -> Iterator[str]:
     """Links are followed, except those that lead back up."""
     if len(above) > limits.NESTING:
         raise DataError(f"{folder} lies deeper than the limit of {limits.NESTING} folders. Move it up.")
@@ -113,7 +113,7 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...]) -> Iterator[str]:
         if not entry.is_dir():
             yield prefix + entry.name
         elif not IGNORED.search(f"/{entry.name}/"):
-            yield from _walk(entry.path, f"{prefix}{entry.name}/", (*above, real))
+            yield from walk(entry.path, f"{prefix}{entry.name}/", (*above, real))
 
 
 def _listed(found: Iterable[tuple[str, Callable[[], bytes]]]) -> Files:

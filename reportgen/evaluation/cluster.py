@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import RunError
-from reportgen.evaluation.execute import as_finished
+from reportgen.evaluation.pool import as_finished
 from reportgen.evaluation.work import Done, Unit, Workload
 
 try:

@@ -1,7 +1,8 @@
 """Checksums of the files that an experiment reads, as far as they are on this machine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -14,6 +15,9 @@ from reportgen.spec.code import own_files
 from reportgen.spec.definition import code_checksums, extracts, scores_key, used_packages
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import File
+
+if TYPE_CHECKING:
+    from reportgen.data.dataset import Dataset
 
 SCORES = "scores"
 
@@ -52,6 +56,7 @@ class Contents:
     sources: dict[str, str | None]  # None where the data is absent
     inputs: dict[str, str]  # The stored checksum stands in for a file that is absent.
     absent_files: frozenset[str]
+    loaded: dict[str, "Dataset"] = field(default_factory=dict)  # sources that have been read already
 
     @classmethod
     def of(cls, experiment: Experiment, stored: Results | None) -> "Contents":

@@ -121,7 +121,7 @@ class _Planner:
     def _read(self, name: str, variant: Variant) -> Dataset:
         if self.contents.sources[name] is None:
             raise AbsentDataError(name, self.experiment.sources[name].path)
-        return load(self.experiment, name, variant, self.cache_folder)
+        return self.contents.loaded.get(name) or load(self.experiment, name, variant, self.cache_folder)
 
     def _settings(self, source: str, sparse: bool, varied: frozenset[str]) -> Iterator[Setting]:
         experiment, inputs = self.experiment, self.contents.inputs

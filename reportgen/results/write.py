@@ -81,7 +81,7 @@ def write_results(
 def _write_table(folder: Path, name: str, groups: Iterator[pa.Table]) -> str:
     scratch, first = folder / f".{name}.tmp", next(groups)
     texts = [field.name for field in first.schema if field.type in (pa.string(), pa.large_string())]
-    options = {"compression": "zstd", "compression_level": 7, "write_statistics": False}
+    options = {"compression": "zstd", "compression_level": 3, "write_statistics": False}
     options |= {"use_dictionary": texts, "column_encoding": ENCODINGS}
     try:
         with scratch.open("wb") as file:

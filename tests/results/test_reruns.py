@@ -233,3 +233,13 @@ def test_a_published_column_can_be_withdrawn_without_the_data(sandbox):
     data.unlink()
     results = sandbox.report(design % ("[site]", "[site]")).results
     assert {*results.table("slices")["value"], *results.table("shown")["value"]} == {"north"}
+
+
+def test_an_edit_behind_a_linked_folder_is_noticed(sandbox):
+    for number in range(6):
+        sandbox.write(f"texts/a/{number}.txt", "apples and pears")
+        edited = sandbox.write(f"elsewhere/{number}.txt", "boats and ships")
+    (sandbox.root / "experiments/texts/b").symlink_to(edited.parent)
+    sandbox.run("data: texts\nsplit: {folds: 2}\nmodels: [MultinomialNB]")
+    edited.write_text("apples and pears")
+    assert sandbox.run()["fitted"].iloc[0] == 2

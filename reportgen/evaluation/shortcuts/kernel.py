@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.utils import assert_all_finite, gen_batches
+from sklearn.utils.extmath import safe_sparse_dot
 
 from reportgen.evaluation.fold import Fold, Matrices
 from reportgen.evaluation.shortcuts.margins import BOUNDARY
@@ -71,7 +72,7 @@ class _Kernel:
         return gen_batches(matrix.shape[0], BLOCK // max(self.train.shape[0], pairs))
 
     def __call__(self, rows: Any) -> Floats:
-        values: Floats = (rows @ self.by_feature).toarray()
+        values: Floats = safe_sparse_dot(rows, self.by_feature, dense_output=True)
         if self.name == "rbf":
             values = np.exp(-self.gamma * (_squares(rows)[:, None] + _squares(self.train) - 2 * values))
         return values
