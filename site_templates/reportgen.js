@@ -53,6 +53,10 @@
     const image = chart.querySelector("img");
     vega ??= load(new URL("vega.js", here));
     const [{ spec }] = await Promise.all([load(image.src.replace(/\.svg$/, ".js")), vega]);
+    if (spec.usermeta?.elastic) {
+      const excess = Math.max(image.getAttribute("width") - chart.clientWidth, 0);
+      spec.width = Math.max(spec.width - excess, 140);
+    }
     const live = Object.assign(document.createElement("div"), { role: "img", ariaLabel: image.alt });
     await vegaEmbed(live, spec, { actions: false, renderer: "svg", tooltip: { theme: "reportgen" } });
     chart.append(live);

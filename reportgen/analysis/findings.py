@@ -197,6 +197,11 @@ def _winners(parts: list[Ranking]) -> Iterator[str]:
 
 
 def _caution(ranking: Ranking, scarce: str) -> Iterator[str]:
+    if ranking.units == 1 and (far := [one for one in ranking.tied if one.high < ranking.ranked[0].low]):
+        yield (
+            f"With {counted(len(ranking.pairs), 'pair')} to correct for, the test is weak: it does not set "
+            f"even {far[-1].label} ({number(far[-1].mean)}) apart."
+        )
     if not ranking.decisive and len(_models(ranking)) > 1:
         yield "" if ranking.units > 1 and not ranking.test else ranking.method  # The caption has it too.
     elif ranking.tied and scarce:

@@ -44,6 +44,7 @@ THEME = {
     "line": {"strokeJoin": "round"},
 }
 DATA = alt.NamedData("rows")
+ELASTIC = {"elastic": True}  # as `usermeta`, lets the page narrow a plot, whose text keeps its size
 
 
 def spec(chart: Any, **tables: pd.DataFrame) -> dict[str, Any]:
@@ -101,7 +102,7 @@ def multiples(
     height = min(max(round(width * ratio), 140), round(400 * ratio))
     chart = alt.layer(*layers, data=DATA).properties(width=width, height=height)
     if not any(titles):
-        return chart
+        return chart.properties(usermeta=ELASTIC)
     room = (width + gap + GAP) // 7  # characters
     lines = ["\n".join(_wrapped(line, room) for line in title) for title in titles]
     header = alt.Header(labelExpr=f"split({lookup(lines)}, '\\n')")

@@ -130,7 +130,7 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
         dots.transform_filter("!datum.open").mark_point(size=100, opacity=1, filled=True),
         base.mark_text(align="right", x=-14).encode(text="text:N"),
         data=charts.DATA,
-    ).properties(width=width, height=step * len(rows))
+    ).properties(width=width, height=step * len(rows), usermeta=charts.ELASTIC)
     caption = sentences(
         "Dots are means, with the best at the top.",
         f"A line is a {ranking.interval}." if rows["low"].notna().any() else "",

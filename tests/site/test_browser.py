@@ -184,3 +184,12 @@ def test_print_opens_folded_panels(visit):
     expect(folded).to_be_hidden()
     page.emulate_media(media="print")
     assert folded.evaluate("table => table.checkVisibility()")
+
+
+def test_the_ranking_chart_fits_a_phone(visit):
+    page = visit("x/index", viewport={"width": 390, "height": 800})
+    chart = page.locator(".rg-chart").first
+    chart.scroll_into_view_if_needed()
+    plot = chart.locator(".vega-embed svg")
+    expect(plot).to_be_visible()
+    assert plot.bounding_box()["width"] < int(chart.locator("img").get_attribute("width")) - 150
