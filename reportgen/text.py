@@ -31,6 +31,11 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def gist(value: str) -> str:
+    """Equal for a class or category however it was typed."""
+    return fold(value).removeprefix("+").removesuffix(".")
+
+
 def find(name: str, names: Iterable[str]) -> str | None:
     """The one of `names` that is meant by `name`."""
     alike = [other for other in names if fold(other) == fold(name)]

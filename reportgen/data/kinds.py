@@ -12,6 +12,7 @@ from reportgen.data.dates import is_date, read_dates
 from reportgen.data.table import Table, as_text, text_array
 from reportgen.errors import DataError
 from reportgen.spec.source import File
+from reportgen.text import gist, quoted
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,26 @@ def _read(cells: pd.Series, kind: Kind | None, spelling: Spelling) -> tuple[pd.S
         values, note = numerals.read_numbers(cells, spelling.marks)
     elif kind == "date":
         values, note = read_dates(cells, spelling.dates)
+    elif kind == "text":
+        values = cells.mask(cells.isin(numerals.GAPS), "")
     else:
-        values = cells.mask(cells.isin(numerals.GAPS), "" if kind == "text" else None)
+        values = cells.mask(cells.isin(numerals.GAPS))
+        if slips := _slips(values):
+            values = values.mask(values.isin(slips), values.map(slips))
+            note = ", ".join(filter(None, [note, "rare spellings merged with the usual one"]))
     return values, kind, note
+
+
+def _slips(values: pd.Series) -> dict[str, str]:
+    """Rare spellings of a category, each with the usual one. In short codes, such as Aa, case counts."""
+    counts, usual, slips = values.value_counts(), dict[str, str](), {}
+    for value, count in counts.items() if len(counts) < len(values) / 2 else ():
+        if len(word := gist(value)) > 2 and usual.setdefault(word, value) != value:
+            slips[value] = usual[word]
+            if count > max(2, counts[usual[word]] / 9):
+                problem = f"may or may not mean {quoted(usual[word])}"
+                numerals.refuse(values, values == value, problem, "Spell them alike.")
+    return slips
 
 
 def _guess(cells: pd.Series) -> tuple[Kind, str]:
@@ -78,11 +96,7 @@ def _guess(cells: pd.Series) -> tuple[Kind, str]:
     wordy = distinct.str.count(" ").mean() >= 2 or distinct.str.len().mean() > 64
     if wordy and (len(distinct) > weights.sum() / 2 or len(distinct) > 100):
         return "text", ""
-    notes = {
-        "mixes numbers and words": numeric.any(),
-        "some values differ only in case": distinct.str.lower().duplicated().any(),
-    }
-    return "category", ", ".join(note for note, holds in notes.items() if holds)
+    return "category", "mixes numbers and words" * bool(numeric.any())
 
 
 def _prevails(fits: np.ndarray, weights: np.ndarray) -> bool:

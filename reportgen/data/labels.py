@@ -7,7 +7,7 @@ from reportgen.data.cells import is_number, is_total
 from reportgen.data.table import as_text
 from reportgen.errors import DataError, suggest
 from reportgen.spec.source import Source
-from reportgen.text import fold, quoted
+from reportgen.text import gist, quoted
 
 
 def read_labels(cells: pd.Series, are_tags: bool, source: Source) -> pd.Series:
@@ -56,7 +56,7 @@ def check_classes(labels: pd.Series, source: Source) -> None:
     for label in counts.index:
         if source.classes.get(label) == label:
             continue
-        first = seen.setdefault(fold(label).removeprefix("+").removesuffix("."), label)
+        first = seen.setdefault(gist(label), label)
         if first != label and not {first, label} <= set(source.classes.values()):
             one, other = quoted(first), quoted(label)
             raise DataError(

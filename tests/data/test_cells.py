@@ -166,3 +166,13 @@ def test_ids_are_left_out_and_measurements_are_not(column, name, cells, reason):
 def test_a_row_number_is_still_seen_after_where(table):
     rows = "".join(f"{n},{n % 3},{'ab'[n // 15]}\n" for n in range(30))
     assert table(f"n,wave,label\n{rows}", where={"wave": 1}).columns[0].left_out == "looks like a row number"
+
+
+def test_a_rare_spelling_is_merged_and_a_common_one_refused(column):
+    values, understood = column(["Male"] * 8 + ["male", "Ｍale."] + ["Female"] * 6)
+    assert values.value_counts().to_dict() == {"Male": 10, "Female": 6}
+    assert "merged" in understood.note
+    assert column(["AA", "Aa", "aa"] * 4)[0].nunique() == 3
+    assert column(["Male", "male"] * 4, categories=["x"])[0].nunique() == 2
+    with pytest.raises(DataError, match="may or may not mean"):
+        column(["Male", "male"] * 4)
