@@ -8,6 +8,7 @@ Kind = Literal["number", "category", "date", "text", "image", "tags", "sparse"]
 # Reasons to leave a column out of the automatic features that follow from the file's keys.
 SPLITS_ROWS = "splits the rows"
 NOT_THE_TEXT = "is not the document's text"
+AMONG_SPARSE = "is one of the sparse columns"
 NEEDS_STEPS = "needs a feature set of its own"
 
 

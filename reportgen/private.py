@@ -9,17 +9,29 @@ HIDDEN = "…"
 _ADDRESS = re.compile(
     r"(?P<scheme>[a-z][a-z0-9+.-]*://)([^/?#]*@)?(?P<host>[a-z0-9.-]*(?=(:\d+)?([/?#]|$)))?", re.I
 )
+_ABSOLUTE = r"(/|~\w*[/\\]|[a-z]:[/\\]|\\\\)[\w .~-].*"
 _PATH = re.compile(
-    r"""(/|~\w*[/\\]|\.\.?[/\\]|[a-z]:[/\\]|\\\\)[\w .~-].*
-    | [\w .-]+(/[\w .()-]*)+ | [\w .-]+(\\[\w .()-]{2,})+
+    _ABSOLUTE
+    + r"""| \.\.?[/\\][\w .~-].* | [\w .-]+(/[\w .()-]*)+ | [\w .-]+(\\[\w .()-]{2,})+
     | .+\.(txt|[ct]sv|jsonl?|ya?ml|xlsx?|parquet|pkl|pickle|joblib|np[yz]|bin|vec|pth?|h5|onnx|gz|zip|db)""",
     re.I | re.X | re.S,
 )
-_PRIVATE_ARGUMENT = re.compile(
-    r"((.*[_.])?(path|file(name)?|dir(ectory)?|folder|memory|host|user(name)?|auth(orization)?|credentials?)"
-    r"|.*(password|secret|api_?key|access_key)|(.*(api|auth|access|hf)_)?token|key)",
-    re.I,
+_CREDENTIAL = (
+    r"(.*[_.])?(host|user(name)?|auth(orization)?|cred(ential)?s?)"
+    r"|.*(password|secret|api_?key|access_key)|(.*(api|auth|access|hf)_)?token|key"
 )
+_PRIVATE_ARGUMENT = re.compile(rf"(.*[_.])?(path|file(name)?|dir(ectory)?|folder|memory)|{_CREDENTIAL}", re.I)
+
+
+def is_secret(value: Any, name: str = "") -> bool:
+    """Narrower than what is redacted: a relative path tells nothing of the machine or its user."""
+    if isinstance(value, dict):
+        return any(is_secret(item, str(key)) for key, item in value.items())
+    if isinstance(value, list):
+        return any(is_secret(item, name) for item in value)
+    return isinstance(value, str) and bool(
+        re.fullmatch(_CREDENTIAL, name, re.I) or re.fullmatch(_ABSOLUTE, value, re.I) or "://" in value
+    )
 
 
 def redacted(value: Any, name: str = "") -> Any:

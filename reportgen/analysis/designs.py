@@ -10,7 +10,7 @@ from reportgen.analysis import significance
 from reportgen.analysis.metrics import Metric
 from reportgen.analysis.predictions import Predictions, partition
 from reportgen.analysis.resampling import Resampler
-from reportgen.analysis.significance import Friedman, Outcome
+from reportgen.analysis.significance import Friedman, Significance
 from reportgen.analysis.words import counted
 from reportgen.files import digest
 from reportgen.results.records import Floats, Ints, Task
@@ -24,7 +24,7 @@ class Tests:
 
     name: str = ""
     description: str = ""  # the test, or without a name the reason for having none
-    outcomes: Sequence[Outcome] = ()
+    outcomes: Sequence[Significance] = ()
     smallest_p: float = 0
     friedman: Friedman | None = None
 

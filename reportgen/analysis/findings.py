@@ -120,6 +120,8 @@ def _verdict(ranking: Ranking, parts: list[Ranking], scarce: str) -> str:
     behind = [standing for standing in others if standing.place != top.place]
     if baseline and baseline.place == 1:
         return f", which is no better than the baseline ({number(baseline.mean)})"
+    if ranking.favoured:
+        return f", but case by case the test favours {listing(one.label for one in ranking.favoured)}"
     if baseline in ranking.tied:
         if len(others) > 1 and (pair := ranking.pair(top, baseline)) and pair.p <= ALPHA:
             return ", but there is too little data to tell so many models apart"  # Alone, it would pass.
@@ -184,8 +186,9 @@ def _mean_rank(ranking: Ranking) -> Iterator[str]:
 def _winners(parts: list[Ranking]) -> Iterator[str]:
     wins: dict[str, list[str]] = {}
     for part in parts:
-        for standing in (one for one in part.ranked if one.place == 1):
-            wins.setdefault(standing.label, []).append(part.title)
+        firsts = [one for one in part.ranked if one.place == 1]
+        for standing in firsts:
+            wins.setdefault(standing.label, []).append(part.title + " (shared)" * (len(firsts) > 1))
     ordered = sorted(wins.items(), key=lambda win: -len(win[1]))
     if len(wins) == 1 and len(ordered[0][1]) == len(parts):
         yield f"{ordered[0][0]} comes first in each of the {len(parts):,} separate rankings."
@@ -197,6 +200,9 @@ def _winners(parts: list[Ranking]) -> Iterator[str]:
 
 
 def _caution(ranking: Ranking, scarce: str) -> Iterator[str]:
+    if ranking.favoured:
+        yield "The test gives each case a like say, whereas a few large ones decide the mean."
+        return
     if ranking.units == 1 and (far := [one for one in ranking.tied if one.high < ranking.ranked[0].low]):
         yield (
             f"With {counted(len(ranking.pairs), 'pair')} to correct for, the test is weak: it does not set "

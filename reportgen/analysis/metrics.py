@@ -44,6 +44,10 @@ class Metric(ABC):
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0, 1)
 
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
     def parts(self, predictions: Predictions) -> list[Ints]:
         """The predictions that are tallied together. The value is the mean over the parts that have one."""
         return [np.arange(len(predictions.truth))]

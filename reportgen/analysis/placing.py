@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analysis.designs import Inference, Tests
 from reportgen.analysis.metrics import METRICS
 from reportgen.analysis.ranking import Pair, Ranking, Standing
-from reportgen.analysis.significance import ALPHA, DIGITS, Outcome, holm, mean_ranks
+from reportgen.analysis.significance import ALPHA, DIGITS, Significance, holm, mean_ranks, signed_ranks
 from reportgen.analysis.words import counted, p_value
 from reportgen.results.records import Floats
 
@@ -19,12 +19,13 @@ Differing = set[frozenset[str]]
 
 def placed(ranking: Ranking, inference: Inference) -> Ranking:
     """`inference` is about the standings that have a mean, in their order."""
-    sign = 1 if METRICS[ranking.metric].higher_is_better else -1
+    sign = METRICS[ranking.metric].sign
     tests, entrants = inference.tests, [standing for standing in ranking.standings if not standing.reason]
     samples = np.empty((0, len(entrants))) if inference.samples is None else sign * inference.samples
     decisive = bool(tests.outcomes) and tests.smallest_p * len(tests.outcomes) <= ALPHA
-    pairs = tuple(_pairs(entrants, tests, samples, decisive))
+    pairs = tuple(_pairs(entrants, tests, samples, sign, decisive))
     differing = {frozenset((pair.a, pair.b)) for pair in pairs if pair.differs}
+    beaten = {frozenset((pair.a, pair.b)) for pair in pairs if pair.differs and not pair.contrary}
     ranks = mean_ranks(samples) if ranking.units > 1 else np.full(len(entrants), nan)
     ends = _bounded(inference.intervals.ends, entrants, METRICS[ranking.metric].bounds)
     entrants = [
@@ -34,7 +35,7 @@ def placed(ranking: Ranking, inference: Inference) -> Ranking:
     unranked = [standing for standing in ranking.standings if standing.reason]
     return replace(
         ranking,
-        standings=(*_marked(entrants, sign, differing if decisive else None), *unranked),
+        standings=(*_marked(entrants, sign, beaten if decisive else None), *unranked),
         pairs=pairs,
         test=tests.name if tests.outcomes else "",
         decisive=decisive,
@@ -45,17 +46,19 @@ def placed(ranking: Ranking, inference: Inference) -> Ranking:
     )
 
 
-def _pairs(entrants: Sequence[Standing], tests: Tests, samples: Floats, decisive: bool) -> Iterator[Pair]:
+def _pairs(
+    entrants: Sequence[Standing], tests: Tests, samples: Floats, sign: int, decisive: bool
+) -> Iterator[Pair]:
     indices = list(combinations(range(len(entrants)), 2))
-    outcomes = tests.outcomes or [Outcome(nan, nan)] * len(indices)
+    outcomes = tests.outcomes or [Significance(nan, nan)] * len(indices)
     adjusted = holm(np.array([outcome.p for outcome in outcomes])).tolist()
     may_differ = decisive and (tests.friedman is None or tests.friedman.p <= ALPHA)
     for (i, j), outcome, p in zip(indices, outcomes, adjusted, strict=True):
         a, b, lead = entrants[i], entrants[j], (samples[:, i] - samples[:, j]).round(DIGITS)
         wins, ties, losses = (int(count.sum()) for count in (lead > 0, lead == 0, lead < 0))
-        yield Pair(
-            a.name, b.name, a.mean - b.mean, *outcome, p, may_differ and p <= ALPHA, wins, ties, losses
-        )
+        differs, leaning = may_differ and p <= ALPHA, signed_ranks(lead) if tests.name == "wilcoxon" else lead
+        contrary = differs and bool(leaning.sum() * sign * (a.mean - b.mean) < 0)
+        yield Pair(a.name, b.name, a.mean - b.mean, *outcome, p, differs, contrary, wins, ties, losses)
 
 
 def _bounded(ends: Floats, entrants: Sequence[Standing], bounds: tuple[float, float]) -> Floats:

@@ -62,7 +62,7 @@ def partition(keys: NDArray[Any]) -> list[Ints]:
     return list(np.split(order, np.flatnonzero(np.diff(keys[order])) + 1))
 
 
-def side_by_side(blocks: Sequence[Block], settings: Sequence[tuple[str, str, str]]) -> Predictions:
+def aligned(blocks: Sequence[Block], settings: Sequence[tuple[str, str, str]]) -> Predictions:
     """Some settings, by features, model and params, out of blocks of the same size and repeat."""
     found = {setting[:3]: (block, i) for block in blocks for i, setting in enumerate(block.settings)}
 

@@ -13,7 +13,7 @@ from reportgen.analysis.independence import families
 from reportgen.analysis.labels import Labels
 from reportgen.analysis.metrics import METRICS, Metric
 from reportgen.analysis.placing import placed
-from reportgen.analysis.predictions import Predictions, side_by_side
+from reportgen.analysis.predictions import Predictions, aligned
 from reportgen.analysis.ranking import Ranking, Standing
 from reportgen.analysis.words import counted, listing
 from reportgen.results.records import Block
@@ -96,7 +96,7 @@ class Ranker:
         return Trial(
             task=self.results.tasks[ranking.data, ranking.task],
             size=ranking.size,
-            repeats={repeat: side_by_side(rounds[repeat], _entrants(ranking)) for repeat in sorted(rounds)},
+            repeats={repeat: aligned(rounds[repeat], _entrants(ranking)) for repeat in sorted(rounds)},
             metric=METRICS[ranking.metric],
             means=np.array([standing.mean for standing in ranking.standings if not standing.reason]),
             leave_one_out=split.method == "leave_one_out",

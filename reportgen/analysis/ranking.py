@@ -38,6 +38,7 @@ class Pair:
     p: float
     p_adjusted: float
     differs: bool
+    contrary: bool  # It differs in favour of the one with the worse mean, which a few cases pull down.
     wins: int  # plain counts for a, over the data sets or the test sets
     ties: int
     losses: int
@@ -83,6 +84,11 @@ class Ranking:
         return [standing for standing in self.ranked[1:] if standing.mark and self.decisive]
 
     @property
+    def favoured(self) -> list[Standing]:
+        """Those that the test puts above the best, although their means are worse."""
+        return [one for one in self.tied if (pair := self.pair(self.ranked[0], one)) and pair.contrary]
+
+    @property
     def baseline(self) -> Standing | None:
         return next((standing for standing in self.ranked if standing.model == BASELINE), None)
 
@@ -96,7 +102,7 @@ def verdicts(rankings: Iterable[Ranking]) -> dict[tuple[str, str], tuple[int, in
     for ranking in rankings:
         order = [standing.name for standing in ranking.standings]
         for pair in ranking.pairs if ranking.decisive else ():
-            better, worse = sorted([pair.a, pair.b], key=order.index)
+            better, worse = sorted([pair.a, pair.b], key=order.index, reverse=pair.contrary)
             counts.setdefault((better, worse), Counter())[pair.differs] += 1
             counts.setdefault((worse, better), Counter())[-pair.differs] += 1
     return {pair: (count[1], count[0], count[-1]) for pair, count in counts.items()}

@@ -119,7 +119,7 @@ class Report:
         table = table.reset_index()
         for axis in ("features", "model"):
             table[axis] = [self.label(axis, value) for value in table[axis]]
-        merit = table["mean"] * [1 if METRICS[name].higher_is_better else -1 for name in table.metric]
+        merit = table["mean"] * [METRICS[name].sign for name in table.metric]
         place = table.groupby(["data", "task"], observed=True, sort=False).ngroup()
         return table.iloc[np.lexsort([-merit, place])].reset_index(drop=True)
 

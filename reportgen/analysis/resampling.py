@@ -11,7 +11,7 @@ import scipy
 from reportgen.analysis.formulas import defined_mean
 from reportgen.analysis.metrics import Metric, Tally
 from reportgen.analysis.predictions import Predictions
-from reportgen.analysis.significance import ALPHA, DIGITS, Outcome, smallest_p, subsets
+from reportgen.analysis.significance import ALPHA, DIGITS, Significance, smallest_p, subsets
 from reportgen.results.records import Floats, Ints
 
 BOOTSTRAPS = 1_000
@@ -101,7 +101,7 @@ class Resampler:
         shapes = ((self.units, len(batch)) for batch in self._batches(self.draws))
         return (random.integers(2, size=shape, dtype=bool).astype(float).T for shape in shapes)
 
-    def permutation(self) -> list[Outcome]:
+    def permutation(self) -> list[Significance]:
         """For each of `pairs`. The statistic is the observed difference."""
         differences = [float(self.observed[a] - self.observed[b]) for a, b in self.pairs]
         reached, tried = np.ones((2, len(self.pairs)))  # The observed arrangement counts as one.
@@ -117,4 +117,4 @@ class Resampler:
                 # An undefined difference counts as reached, which errs towards finding none.
                 reached[pair] += np.sum(~(np.abs(swapped) < abs(differences[pair]) - 10**-DIGITS))
                 tried[pair] += len(swaps)
-        return list(map(Outcome, differences, (reached / tried).tolist()))
+        return list(map(Significance, differences, (reached / tried).tolist()))

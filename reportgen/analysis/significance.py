@@ -14,7 +14,7 @@ ALPHA = 0.05
 DIGITS = 12  # Scores that agree this far differ only by rounding.
 
 
-class Outcome(NamedTuple):
+class Significance(NamedTuple):
     statistic: float
     p: float
 
@@ -32,12 +32,14 @@ def smallest_p(units: int) -> float:
     return math.ldexp(1, 1 - units)
 
 
-def corrected_t(differences: Floats, test_to_train: float) -> Outcome:
+def corrected_t(differences: Floats, test_to_train: float) -> Significance:
     """Nadeau and Bengio 2003. Equal differences have no t, and get the sign test's p."""
     mean, error = round(float(differences.mean()), DIGITS), standard_error(differences, test_to_train)
     if error == 0:
-        return Outcome(math.nan, smallest_p(len(differences))) if mean else Outcome(0.0, 1.0)
-    return Outcome(mean / error, float(2 * scipy.special.stdtr(len(differences) - 1, -abs(mean / error))))
+        return Significance(math.nan, smallest_p(len(differences))) if mean else Significance(0.0, 1.0)
+    return Significance(
+        mean / error, float(2 * scipy.special.stdtr(len(differences) - 1, -abs(mean / error)))
+    )
 
 
 def standard_error(values: Floats, test_to_train: float = 0) -> float:
@@ -57,24 +59,26 @@ def wilson(share: float, items: int) -> tuple[float, float]:
     return (share + pull / 2 - margin) / (1 + pull), (share + pull / 2 + margin) / (1 + pull)
 
 
-def mcnemar(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Outcome:
+def mcnemar(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Significance:
     """Exact, on which items each got right. The statistic is the smaller discordant count."""
     fewer, more = sorted([int((first & ~second).sum()), int((second & ~first).sum())])
-    return Outcome(fewer, min(1.0, float(2 * scipy.special.bdtr(fewer, fewer + more, 0.5))))
+    return Significance(fewer, min(1.0, float(2 * scipy.special.bdtr(fewer, fewer + more, 0.5))))
 
 
-def wilcoxon(differences: Floats) -> Outcome:
+def wilcoxon(differences: Floats) -> Significance:
     """Zeros keep their ranks and give half to each side, as in Demšar 2006."""
     differences = differences.round(DIGITS)
     if len(differences) > 13:
-        return Outcome(*map(float, scipy.stats.wilcoxon(differences, zero_method="zsplit")))
+        return Significance(*map(float, scipy.stats.wilcoxon(differences, zero_method="zsplit")))
     # Up to here SciPy tries all signs if there are ties. This does the same a hundred times faster.
-    ranks = scipy.stats.rankdata(np.abs(differences))
-    signed = ranks * np.sign(differences)
+    signed, count = signed_ranks(differences), len(differences)
     lead = abs(float(signed.sum()))
-    return Outcome(
-        (ranks.sum() - lead) / 2, float(np.mean(np.abs((2 * subsets(len(ranks)) - 1) @ signed) >= lead))
-    )
+    p = float(np.mean(np.abs((2 * subsets(count) - 1) @ signed) >= lead))
+    return Significance((count * (count + 1) / 2 - lead) / 2, p)
+
+
+def signed_ranks(differences: Floats) -> Floats:
+    return np.asarray(scipy.stats.rankdata(np.abs(differences)) * np.sign(differences))
 
 
 def subsets(units: int) -> Floats:

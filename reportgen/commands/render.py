@@ -36,14 +36,13 @@ def render(project: Project, file: Path, listener: Listener) -> Path:
     )
     with locked(project, file.stem, listener):
         if not stamp.recall(file):
-            from reportgen.spec.code import modules_beside, own_files
-            from reportgen.spec.definition import used_packages
+            from reportgen.spec.code import modules_beside
+            from reportgen.spec.definition import own_modules
 
             stamp.watch([file, project.results(file.stem), project.templates])
             report = open_report(project, file)
             with modules_beside(file.parent):
-                modules = [own_files(package) for package in used_packages(report.experiment)]
-            stamp.watch(path for module in modules for paths in module.values() for path in paths)
+                stamp.watch(path for paths in own_modules(report.experiment).values() for path in paths)
             listener.progress(f"Drawing {file.stem}", 0, 1)
             publish.render(project, report)
             listener.progress(f"Drawing {file.stem}", 1, 1)

@@ -12,12 +12,13 @@ from reportgen.commands.options import Options
 from reportgen.commands.run import MOST_LISTED, Outcome
 from reportgen.commands.stamp import Stamp
 from reportgen.errors import UserError
-from reportgen.evaluation.contents import Contents, failures, own_modules, read_paths
+from reportgen.evaluation.contents import Contents, failures, read_paths
 from reportgen.listener import Listener
 from reportgen.project import Project
 from reportgen.results.current import require_current
 from reportgen.results.store import MANIFEST, Results
-from reportgen.spec.code import modules_beside
+from reportgen.spec.code import imported_afresh, modules_beside
+from reportgen.spec.definition import own_modules
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.load import load
 
@@ -35,7 +36,9 @@ def opened(file: Path) -> Iterator[Experiment]:
         return validation.estimator_mistakes(experiment)
 
     with modules_beside(file.parent):
-        yield load(file, estimator_mistakes)
+        experiment = load(file, estimator_mistakes)
+        with imported_afresh(own_modules(experiment)):
+            yield experiment
 
 
 def _overall(report: Report) -> list[dict[str, Any]]:

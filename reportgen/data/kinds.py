@@ -94,7 +94,7 @@ def _guess(cells: pd.Series) -> tuple[Kind, str]:
     if _prevails(numeric, weights) or (amounts.sum() >= 10 and _prevails(amounts, weights)):
         return "number", ""
     wordy = distinct.str.count(" ").mean() >= 2 or distinct.str.len().mean() > 64
-    if wordy and (len(distinct) > weights.sum() / 2 or len(distinct) > 100):
+    if wordy and (len(distinct) >= weights.sum() / 2 or len(distinct) > 50):
         return "text", ""
     return "category", "mixes numbers and words" * bool(numeric.any())
 

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reportgen.columns import NOT_THE_TEXT, SPLITS_ROWS, Column
+from reportgen.columns import AMONG_SPARSE, NOT_THE_TEXT, SPLITS_ROWS, Column
 from reportgen.data import labels as targets
 from reportgen.data.dataset import Dataset
 from reportgen.data.formats import builtin, documents
@@ -118,6 +118,8 @@ def _columns(
         values.index = items
         if name in splitting:
             reason = SPLITS_ROWS
+        elif name in table.attributes:
+            reason = AMONG_SPARSE
         elif table.only:
             reason = "" if name == table.only else NOT_THE_TEXT
         else:

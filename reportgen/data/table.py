@@ -51,9 +51,7 @@ class Table:
     target: str = "label"  # the default
     only: str | None = None  # the one column that automatic features use
     decimal: str = "."
-    doubted: str = (
-        ""  # If the decimal mark is unknown: those that count as one only where the cells prove it.
-    )
+    doubted: str = ""  # the marks that count as decimal only where the cells prove it
     matrix: sparse.csr_matrix | None = None
     attributes: tuple[str, ...] = ()  # the names of the matrix's columns, if it has any
     notes: tuple[str, ...] = ()
@@ -62,14 +60,15 @@ class Table:
     def names(self) -> list[str]:
         return [*self.attributes, *self.cells.columns]
 
-    def unpacked(self, names: Iterable[str]) -> Self:
-        """With these columns of the matrix moved to the cells."""
-        moved = np.isin(self.attributes, list(names))
-        if self.matrix is None or not moved.any():
+    def unpacked(self, to_move: Iterable[str], to_copy: Iterable[str]) -> Self:
+        """With these columns of the matrix among the cells."""
+        moved = np.isin(self.attributes, list(to_move))
+        taken = moved | np.isin(self.attributes, list(to_copy))
+        if self.matrix is None or not taken.any():
             return self
-        check_dense(len(self.cells), int(moved.sum()))
+        check_dense(len(self.cells), int(taken.sum()))
         attributes = np.array(self.attributes, dtype=object)
-        dense = pd.DataFrame(self.matrix[:, moved].toarray(), self.cells.index, attributes[moved])
+        dense = pd.DataFrame(self.matrix[:, taken].toarray(), self.cells.index, attributes[taken])
         return replace(
             self,
             cells=pd.concat([dense, self.cells], axis=1),

@@ -56,14 +56,15 @@ def settled(table: Table, uses: Uses) -> Table:
         raise DataError(
             f"{target!r} looks like a class, not a column. {_header_advice(table, 'label')}", ("target",)
         )
-    named = [target, *filter(None, (find(name, names) for name in uses.featured))]
+    moved, copied = [target], [*filter(None, (find(name, names) for name in uses.featured))]
     for name, key in uses.required():
         if not (found := find(name, names)):
             raise DataError(f"There is no column {name!r}. {suggest(name, names)}", key)
-        named.append(found)
+        # To read a column must not change the automatic features, whose fits are kept.
+        (moved if key[0] in ("drop", "categories", "split") else copied).append(found)
     if table.matrix is not None:
-        named += [table.attributes[at] for at in set(table.matrix.indices[np.isnan(table.matrix.data)])]
-    return replace(table.unpacked(named), target=target)
+        moved += [table.attributes[at] for at in set(table.matrix.indices[np.isnan(table.matrix.data)])]
+    return replace(table.unpacked(moved, copied), target=target)
 
 
 def _is_a_row(cells: pd.DataFrame, target: str) -> bool:

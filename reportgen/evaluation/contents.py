@@ -1,5 +1,7 @@
 """Checksums of the files that an experiment reads, as far as they are on this machine."""
 
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,12 +9,12 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from reportgen.data.locate import checksum, paths
-from reportgen.errors import DataError
+from reportgen.data.storage import walk
+from reportgen.errors import DataError, RunError
 from reportgen.files import canonical
 from reportgen.results.current import why_stale
 from reportgen.results.store import Results
-from reportgen.spec.code import own_files
-from reportgen.spec.definition import code_checksums, extracts, scores_key, used_packages
+from reportgen.spec.definition import code_checksums, extracts, own_modules, scores_key, used_packages
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import File
 
@@ -35,18 +37,23 @@ def side_files(experiment: Experiment) -> dict[str, File]:
     return files | ({SCORES: experiment.scores} if experiment.scores else {})
 
 
-def own_modules(experiment: Experiment) -> dict[str, list[Path]]:
-    return {
-        name: files for package in used_packages(experiment) for name, files in own_files(package).items()
-    }
-
-
 def read_paths(experiment: Experiment) -> list[Path]:
     """Every file or folder whose content matters, whether or not it exists."""
     files = [*experiment.sources.values(), *side_files(experiment).values()]
     code = [file for files in own_modules(experiment).values() for file in files]
     beside = [experiment.folder / f"{package}.py" for package in used_packages(experiment)]
-    return [*(path for file in files for path in paths(file, experiment.folder)), *code, *beside]
+    downloads = [source.download for source in experiment.sources.values() if source.download]
+    registries = [experiment.folder / download.registry for download in downloads if download.registry]
+    return [*(path for file in files for path in paths(file, experiment.folder)), *registries, *code, *beside]
+
+
+def _last_changes(experiment: Experiment) -> list[int]:
+    found = []
+    for path in dict.fromkeys(read_paths(experiment)):
+        with suppress(OSError, DataError):
+            files = (f"{path}/{name}" for name in walk(str(path))) if path.is_dir() else [str(path)]
+            found.append(sum(stat.st_ctime_ns + stat.st_mtime_ns for stat in map(os.stat, files)))
+    return found
 
 
 @dataclass(frozen=True)
@@ -56,11 +63,20 @@ class Contents:
     sources: dict[str, str | None]  # None where the data is absent
     inputs: dict[str, str]  # The stored checksum stands in for a file that is absent.
     absent_files: frozenset[str]
+    changes: list[int]  # when the files had last changed, before the checksums were taken
     loaded: dict[str, "Dataset"] = field(default_factory=dict)  # sources that have been read already
 
     @classmethod
     def of(cls, experiment: Experiment, stored: Results | None) -> "Contents":
-        sources = {name: checksum(source, experiment.folder) for name, source in experiment.sources.items()}
+        changes = _last_changes(experiment)
+        sources, mistakes = {}, []
+        for name, source in experiment.sources.items():
+            try:
+                sources[name] = checksum(source, experiment.folder)
+            except DataError as error:
+                mistakes.append(experiment.about(name, error))
+        if mistakes:
+            raise experiment.document.error(mistakes)
         files = {name: checksum(file, experiment.folder) for name, file in side_files(experiment).items()}
         names = {*files, *(f"module {package}" for package in used_packages(experiment))}
         inputs = {
@@ -68,7 +84,14 @@ class Contents:
         }
         inputs |= {name: value for name, value in files.items() if value} | code_checksums(experiment)
         absent = frozenset(name for name, value in files.items() if not value)
-        return cls(experiment, stored, sources, dict(sorted(inputs.items())), absent)
+        return cls(experiment, stored, sources, dict(sorted(inputs.items())), absent, changes)
+
+    def confirm(self) -> None:
+        """Call this once all is read, since fits are stored under the checksums."""
+        if _last_changes(self.experiment) != self.changes:
+            raise RunError(
+                f"The data or code of {self.experiment.name} changed while it was read. Run again."
+            )
 
     @property
     def absent(self) -> list[str]:

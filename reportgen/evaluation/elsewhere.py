@@ -1,94 +1,33 @@
-"""Predictions and scores that were made elsewhere."""
+"""Predictions that were made elsewhere, checked against this experiment's splits."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.metrics import METRICS
-from reportgen.data.cells import is_total, numbers
-from reportgen.data.tables import read_cells
+from reportgen.data.cells import numbers
+from reportgen.data.exported import exported_cells, integers
 from reportgen.errors import DataError, suggest
-from reportgen.results.records import AXES, DEFAULTS, Fit, Floats, Split, Task
-from reportgen.spec.experiment import ALL, AUTOMATIC
+from reportgen.results.records import AXES, Fit, Floats, Ints, Split, Task
+from reportgen.spec.experiment import ALL
 from reportgen.spec.source import WHOLE, File
 
-REPORTED = "reported"
-LEVELS = dict(zip(AXES, [REPORTED, ALL, AUTOMATIC, REPORTED, DEFAULTS, "", "0"], strict=True)) | {"class": ""}
-
-
-def _cells(file: File, folder: Path, known: Sequence[str]) -> pd.DataFrame:
-    """Exports guard text against spreadsheets with a leading apostrophe, which is taken off again."""
-    cells = read_cells(file, folder, known).rename(columns=lambda c: c.lower() if c.lower() in known else c)
-    return cells.apply(lambda column: column.str.replace(r"^'(?=[=+\-@])", "", regex=True))
-
-
-def _integers(cells: pd.Series, empty: int | None = None) -> pd.Series:
-    values = numbers(cells, None)
-    values = values if empty is None else values.fillna(empty)
-    if (is_bad := ~((values % 1 == 0) & values.between(0, WHOLE))).any():
-        raise DataError(f"`{cells.name}` takes whole numbers, but has {cells[is_bad].iloc[0]!r}.")
-    return values.astype(int)
-
-
-def read_reported(file: File, folder: Path, metric: str) -> pd.DataFrame:
-    """A `scores` table in long form. `metric` is what a table holds that does not say."""
-    cells = _cells(file, folder, [*LEVELS, "metric", "value", *METRICS])
-    if metrics := [name for name in cells if name in METRICS]:
-        cells = _stacked(cells, metrics, "metric", file)
-    elif "value" in cells:
-        cells = cells.assign(value=numbers(cells["value"], file.decimal))
-    else:
-        cells = cells.set_axis(["data", *cells.columns[1:]], axis=1)
-        cells = _stacked(cells, list(cells.columns[1:]), "model", file)
-    levels = LEVELS | {"metric": metric}
-    table = cells.assign(**{name: level for name, level in levels.items() if name not in cells})[
-        [*levels, "value"]
-    ]
-    table = table.replace({name: {"": level} for name, level in levels.items() if level})
-    table = table.assign(size=_integers(table["size"], WHOLE), repeat=_integers(table["repeat"]))
-    _check_reported(table)
-    return table
-
-
-def _stacked(cells: pd.DataFrame, columns: list[str], axis: str, file: File) -> pd.DataFrame:
-    others = cells.drop(columns=columns)
-    parts = [others.assign(**{axis: name, "value": numbers(cells[name], file.decimal)}) for name in columns]
-    return pd.concat(parts or [others.assign(value=np.nan)], ignore_index=True)
-
-
-def _check_reported(table: pd.DataFrame) -> None:
-    if table["value"].isna().all():
-        raise DataError("It holds no scores. Give a `value` column, or a column per model or per metric.")
-    if totals := [name for name in table["data"].unique() if is_total(name)]:
-        raise DataError(f"{totals[0]!r} would count as one more data set. Remove that row, or rename it.")
-    if unknown := sorted(set(table["metric"]) - set(METRICS)):
-        raise DataError(f"There is no metric {unknown[0]!r}. {suggest(unknown[0], METRICS)}")
-    for params in table["params"].unique():
-        try:
-            json.loads(params).keys()
-        except (ValueError, AttributeError):
-            raise DataError(f'`params` takes JSON such as {{"C": 10}}, but has {params!r}.') from None
-    if len(twice := table[table.drop(columns="value").duplicated()]):
-        row = twice.iloc[0]
-        raise DataError(
-            f"The {row.metric} of {row.model!r} on {row.data!r} stands twice. "
-            f"Tell the rows apart with one of the columns {', '.join(AXES)}."
-        )
+PLACE = ["data", "task", "size", "repeat"]
 
 
 @dataclass(frozen=True)
-class Predictions:
+class PredictionsFile:
     """A table in the columns of `export predictions`. Those that can have only one value may be left out."""
 
     table: pd.DataFrame
 
     @classmethod
-    def read(cls, file: File, folder: Path, model: str) -> "Predictions":
-        table = _cells(file, folder, [*AXES, "fold", "item", "truth", "predicted", "score"])
+    def read(cls, file: File, folder: Path, model: str) -> "PredictionsFile":
+        table = exported_cells(file, folder, [*AXES, "fold", "item", "truth", "predicted", "score"])
         if missing := [name for name in ("item", "predicted") if name not in table]:
             raise DataError(
                 f"It has no column `{missing[0]}`. Use the columns of `reportgen export NAME predictions`."
@@ -101,8 +40,13 @@ class Predictions:
             table = table[table["model"] == model]
         empty = {"item": None, "size": WHOLE, "repeat": None, "fold": None}
         return cls(
-            table.assign(**{name: _integers(table[name], empty[name]) for name in empty if name in table})
+            table.assign(**{name: integers(table[name], empty[name]) for name in empty if name in table})
         )
+
+    @cached_property
+    def _rounds(self) -> dict[tuple[Any, ...], pd.DataFrame]:
+        by = [name for name in PLACE if name in self.table]
+        return dict(iter(self.table.groupby(by))) if by else {(): self.table}
 
     def fits(self, task: Task, needed: Sequence[str]) -> Iterator[tuple[Split, Fit]]:
         """`needed` are the columns that tell this task from others."""
@@ -114,16 +58,16 @@ class Predictions:
         if has_folds and "fold" not in self.table:
             raise DataError("It needs a column `fold`, to show that it was made on this experiment's folds.")
         for (size, repeat), splits in task.rounds.items():
-            place = {"data": task.data, "task": task.name, "size": size, "repeat": repeat}
-            rows = self.table
-            for name in place.keys() & rows.columns:
-                rows = rows[rows[name] == place[name]]
+            place = dict(zip(PLACE, (task.data, task.name, size, repeat), strict=True))
+            key = tuple(value for name, value in place.items() if name in self.table)
+            rows = self._rounds.get(key, self.table[:0])
             where = ", ".join(f"{name} {value}" for name, value in place.items() if value not in (ALL, WHOLE))
             rows = _in_order(rows, task, splits, where)
             predicted, score = pd.Index(task.classes).get_indexer(rows["predicted"]), _score(rows)
             if (predicted < 0).any():
                 label = rows["predicted"].iloc[predicted.argmin()]
                 raise DataError(f"It predicts {label!r}, which is no class. {suggest(label, task.classes)}")
+            _check_direction(task, predicted, score)
             ends = np.cumsum([len(split.test) for split in splits])[:-1]
             for split, part, scores in zip(
                 splits, np.split(predicted, ends), np.split(score, ends), strict=True
@@ -137,6 +81,14 @@ def _score(rows: pd.DataFrame) -> Floats:
     if 0 < np.isnan(score).sum() < len(score):
         raise DataError("Some predictions have a `score` and some have none. Give all or none.")
     return score
+
+
+def _check_direction(task: Task, predicted: Ints, score: Floats) -> None:
+    is_scored = predicted == task.scored_class
+    is_mixed = len(task.classes) == 2 and is_scored.any() and not is_scored.all()
+    if is_mixed and score[is_scored].mean() < score[~is_scored].mean():
+        name = task.classes[task.scored_class]
+        raise DataError(f"`score` must be higher for {name!r}, but is lower where that is predicted.")
 
 
 def _in_order(rows: pd.DataFrame, task: Task, splits: Sequence[Split], where: str) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import importlib
 import inspect
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -16,10 +16,11 @@ import sklearn
 from reportgen import transformers
 from reportgen.errors import UserError, suggest
 from reportgen.files import canonical
-from reportgen.spec.code import is_import_path, is_installed, strings
+from reportgen.spec.code import is_import_path, is_installed
 from reportgen.spec.models import Step
 
 WORD_LISTS = ("stop_words", "vocabulary", "categories", "class_weight")  # Their strings are never objects.
+COMPOSITES = ("steps", "estimators", "transformers", "transformer_list")  # lists of named steps
 FUNCTION_LIBRARIES = ("sklearn", "numpy", "scipy")
 
 
@@ -59,7 +60,7 @@ def find(name: str) -> Any:
     module_name, _, attribute = name.rpartition(".")
     try:
         module = importlib.import_module(module_name)
-    except Exception as error:  # The user's module may raise anything.
+    except (Exception, SystemExit) as error:  # The user's module may raise anything.
         raise UserError(f"Importing {module_name} failed: {type(error).__name__}: {error}") from error
     if not hasattr(module, attribute):
         raise UserError(f"{module_name} has no {attribute!r}. {suggest(attribute, dir(module))}")
@@ -94,6 +95,8 @@ class _Builder:
     def instance(self, kind: type, args: dict[str, Any]) -> Any:
         usual = defaults(kind)
         values = {key: self.argument(key, value, usual.get(key)) for key, value in args.items()}
+        if kind.__name__ == "DummyClassifier" and values.get("constant") is not None:
+            values["constant"] = self.code(args["constant"])
         settings = usual | values
         is_random = hasattr(kind, "fit") or settings.get("shuffle", True)  # A splitter may refuse a seed.
         if is_random and settings.get("random_state", ...) is None:
@@ -102,18 +105,22 @@ class _Builder:
         return kind(**values).set_params(**nested) if nested else kind(**values)
 
     def argument(self, key: str, value: Any, default: Any) -> Any:
-        if key.endswith("class_weight") and isinstance(value, dict):  # Models see classes as numbers.
-            if self.classes and (unknown := sorted(value.keys() - self.classes)):
-                raise ValueError(f"There is no class {unknown[0]!r}. {suggest(unknown[0], self.classes)}")
-            return {code: value.get(name, 1) for code, name in enumerate(self.classes)}
+        if key.endswith("class_weight") and isinstance(value, dict):
+            return dict.fromkeys(range(len(self.classes)), 1) | {self.code(k): v for k, v in value.items()}
         value = value if key.endswith(WORD_LISTS) else self.objects(key, value)
         return tuple(value) if isinstance(value, list) and isinstance(default, tuple) else value
 
+    def code(self, name: object) -> int:
+        """Models see classes as numbers. They are also built without classes, to be checked."""
+        if self.classes and str(name) not in self.classes:
+            raise ValueError(f"There is no class {str(name)!r}. {suggest(name, self.classes)}")
+        return self.classes.index(str(name)) if self.classes else 0
+
     def objects(self, key: str, value: Any) -> Any:
         if isinstance(value, list):
-            items = [self.objects(key, item) for item in value]
-            is_named_step = len(items) > 1 and isinstance(value[0], str) and hasattr(items[1], "fit")
-            return (value[0], *items[1:]) if is_named_step else items
+            if _is_named_step(key, value):  # Its name and its columns are only text.
+                return (value[0], self.objects(key, value[1]), *value[2:])
+            return [self.objects(key, item) for item in value]
         name, args = next(iter(value.items())) if isinstance(value, dict) and len(value) == 1 else (value, {})
         found: Any = _named_object(key, name) if isinstance(name, str) else None
         if hasattr(found, "get_params") or hasattr(found, "get_n_splits"):
@@ -121,14 +128,28 @@ class _Builder:
         return value if found is None else found
 
 
+def _is_named_step(key: str, value: Any) -> bool:
+    """Such as `[scale, StandardScaler, [length]]` among the parts of a `ColumnTransformer`."""
+    is_pair = isinstance(value, list) and len(value) in (2, 3) and isinstance(value[0], str)
+    return is_pair and key.endswith(COMPOSITES)
+
+
+def _candidates(key: str, value: Any) -> Iterator[tuple[str, str]]:
+    """The strings in an argument that may name an object, each with the name of its argument."""
+    if isinstance(value, str) and not key.endswith(WORD_LISTS):
+        yield key, value
+    elif isinstance(value, dict) and not key.endswith(WORD_LISTS):
+        for name, item in value.items():
+            yield key, name
+            yield from _candidates(name, item)
+    elif isinstance(value, list):
+        for item in value[1:2] if _is_named_step(key, value) else value:
+            yield from _candidates(key, item)
+
+
 def estimator_names(step: Step) -> set[str]:
     """The step's own name, and those of the estimators among its arguments."""
-    texts = [
-        (key, text)
-        for key, value in step.args.items()
-        if not key.endswith(WORD_LISTS)
-        for text in strings(value)
-    ]
+    texts = [pair for key, value in step.args.items() for pair in _candidates(key, value)]
     return {step.name} | {text for key, text in texts if hasattr(_named_object(key, text), "fit")}
 
 

@@ -12,7 +12,7 @@ from reportgen.evaluation.estimators import estimator_names
 from reportgen.evaluation.plan import AbsentDataError, Plan, make_plan
 from reportgen.evaluation.schedule import cut
 from reportgen.evaluation.todo import Todo
-from reportgen.evaluation.versions import core, current_versions, default_arguments
+from reportgen.evaluation.versions import current_versions, default_arguments
 from reportgen.evaluation.work import Done, Unit, Workload
 from reportgen.listener import Listener
 from reportgen.results.cache import Cache, open_cache, split_key
@@ -40,15 +40,16 @@ class Evaluation:
     def run(self, contents: Contents, folder: Path) -> tuple[Results, int]:
         """The new results in `folder`, and how many fits were made for them."""
         experiment, plan = contents.experiment, make_plan(contents, self.documents)
-        versions, is_from_scratch = self._versions(plan)
-        with open_cache(self.fits, core(versions)) as cache:
-            todo = Todo(plan, None if is_from_scratch else cache)
+        versions = self._versions(plan)
+        with open_cache(self.fits, versions) as cache:
+            todo = Todo(plan, None if self.force else cache)
             workloads, small = todo.workloads(), todo.reported() | todo.extracts()
             for mistake in todo.mistakes:
                 if isinstance(mistake, AbsentDataError) and experiment.sources[mistake.source].download:
                     raise mistake
             if todo.mistakes:
                 raise experiment.document.error(todo.mistakes)
+            contents.confirm()
             for split, setting, fit in todo.given:
                 cache.put(split, [(setting, fit)])
             succeeded = self._fit(todo, workloads, cache) if todo.units else 0
@@ -58,23 +59,23 @@ class Evaluation:
             cache.mark_absorbed(results)
         return results, todo.fits
 
-    def _versions(self, plan: Plan) -> tuple[dict[str, str], bool]:
-        """The versions that the results will name, and whether to disregard the cache."""
+    def _versions(self, plan: Plan) -> dict[str, str]:
+        """The versions that the results will name. The stored fits go into the cache of their own."""
         current, stored = current_versions(plan.contents.experiment), plan.contents.stored
         if stored is None:
-            return current, self.force
+            return current
         then = stored.manifest.versions
         changes = [
             f"{name} {then[name]} to {now}" for name, now in current.items() if then.get(name, now) != now
         ]
-        with open_cache(self.fits, core(then)) as cache:
+        with open_cache(self.fits, then if changes else current) as cache:
             cache.absorb(stored)
             if not changes:
-                return current, False
+                return current
             if not Todo(plan, cache).units:
-                return then, False
+                return then
         self.listener.say(f"Everything is fitted again, since versions have changed: {', '.join(changes)}.")
-        return current, core(then) == core(current)
+        return current
 
     def _fit(self, todo: Todo, workloads: dict[str, Workload], cache: Cache) -> int:
         """Returns how many fits succeeded."""

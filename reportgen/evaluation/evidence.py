@@ -34,9 +34,15 @@ def evidence(dataset: Dataset, tasks: Sequence[Task], source: Source, experiment
     sets = {key: _columns(dataset, one) for key, one in experiment.features.items() if one.serves(name)}
     table = _Table(dataset, list(dict.fromkeys(column for columns in sets.values() for column in columns)))
     found = [*table.sketch(), *(scale for key in sets for scale in table.scale(key, sets[key]))]
+    narrower = dict.fromkeys(
+        tuple(columns) for columns in sets.values() if 0 < len(columns) < len(table.columns)
+    )
+    tables = [table, *(_Table(dataset, list(columns)) for columns in narrower)]
     for task in tasks:
         rows = dataset.labels.index.get_indexer(task.items)
-        found += [*table.twins(task, rows), *table.giveaways(task, rows)]
+        # Rows may be copies to one feature set, and differ in the columns of another.
+        twins = next(filter(None, (list(each.twins(task, rows)) for each in tables)), [])
+        found += [*twins, *table.giveaways(task, rows)]
     return _frame(found)
 
 

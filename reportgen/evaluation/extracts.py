@@ -72,6 +72,8 @@ def _project(experiment: Experiment, inputs: Inputs, task: Task, name: str) -> T
             matrix = features(fold, Pipelines(experiment, inputs.dataset).of(name)).train
             pca = KernelPCA()
             points = np.pad(pca.fit_transform(matrix), [(0, 0), (0, 2)])
+            if not pca.eigenvalues_.sum() > 0:
+                raise ValueError("all its items are alike.")
     except (StepError, ValueError) as error:
         raise DataError(f"The feature set can't be projected: {error}", ("features", name)) from error
     shares = pca.eigenvalues_ / pca.eigenvalues_.sum()

@@ -40,7 +40,10 @@ class Pipelines:
         features = self.experiment.features[name]
         if features.union:
             return Join(tuple(self.of(part) for part in features.union))
-        named = [self._column(column, name) for column in features.columns or filter(None, [features.column])]
+        named = [
+            self._column(column, name)
+            for column in dict.fromkeys(features.columns or filter(None, [features.column]))
+        ]
         columns = named or [column for column in self.dataset.columns if not column.left_out]
         texts = tuple(column.name for column in columns if column.kind == "text")
         wants_text = first is not None and _wants_text(first)
@@ -55,7 +58,8 @@ class Pipelines:
                 "Name it in a feature set, as in `features: {words: {column: NAME, steps: […]}}`.",
                 ("features", name),
             )
-        return self._automatic(columns, name)
+        imputes = first is not None and first.type.__module__.startswith("sklearn.impute")
+        return self._automatic(columns, name, fills=not imputes)
 
     def _column(self, name: str, features: str) -> Column:
         columns = {column.name: column for column in self.dataset.columns}
@@ -65,18 +69,14 @@ class Pipelines:
             raise DataError(f"There is no column {name!r}. {suggest(name, columns)}", ("features", features))
         return columns[name]
 
-    def _automatic(self, columns: Sequence[Column], features: str) -> Node:
+    def _automatic(self, columns: Sequence[Column], features: str, fills: bool) -> Node:
         def names(*kinds: str) -> tuple[str, ...]:
             return tuple(column.name for column in columns if column.kind in kinds)
 
         def filled(node: Input, *kinds: str) -> Node:
-            has_gaps = any(column.gaps for column in columns if column.kind in kinds)
-            filler = (
-                Estimator.of("SimpleImputer", strategy="median", keep_empty_features=True)
-                if has_gaps
-                else None
-            )
-            return Apply(filler, node) if filler else node
+            if not fills or not any(column.gaps for column in columns if column.kind in kinds):
+                return node
+            return Apply(Estimator.of("SimpleImputer", strategy="median", keep_empty_features=True), node)
 
         if unusable := names("image", "tags"):
             raise DataError(f"The column {unusable[0]!r} needs `steps` that read it.", ("features", features))

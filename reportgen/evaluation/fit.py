@@ -43,17 +43,18 @@ def _fit_classifiers(
         return
     with watching():
         quick = hooks.classify(fold, estimators, given)
+    converged = fold.unconverged.isdisjoint(lineage(parent))
     for estimator in estimators:
         fit = quick.get(estimator) or _fit_plainly(fold, estimator, given)
         seconds = fit.seconds + shared.seconds / len(estimators)
-        yield estimator, replace(fit, seconds=seconds, converged=fit.converged and shared.converged)
+        yield estimator, replace(fit, seconds=seconds, converged=fit.converged and converged)
 
 
 def _fit_plainly(fold: Fold, estimator: Estimator, given: Matrices) -> Fit:
     try:
         with watching() as watch:
             fit = fold.classify(estimator, given)
-    except Exception as error:  # An estimator may raise anything, and the other fits go on.
+    except (Exception, SystemExit) as error:  # An estimator may raise anything, and the other fits go on.
         return failed(fold, StepError(estimator.name, error))
     return replace(fit, seconds=watch.seconds, converged=watch.converged)
 
@@ -66,7 +67,10 @@ def features(fold: Fold, node: Node) -> Matrices:
     """What a node gives for the training rows, on which alone it is fitted, and for the test rows."""
     if node not in fold.memo:
         try:
-            fold.memo[node] = _compute(fold, node)
+            with watching() as watch:
+                fold.memo[node] = _compute(fold, node)
+            if not watch.converged:
+                fold.unconverged.add(node)
         except StepError as error:
             fold.memo[node] = error
     if isinstance(result := fold.memo[node], StepError):
@@ -86,5 +90,5 @@ def _compute(fold: Fold, node: Node) -> Matrices:
         return hooks.transform(fold, node) or fold.transform(node.estimator, features(fold, node.parent))
     except StepError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise StepError(node.estimator.name if isinstance(node, Apply) else "union", error) from error

@@ -2,10 +2,10 @@
 
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +17,8 @@ from reportgen.evaluation.estimators import Estimator
 from reportgen.evaluation.inputs import Inputs
 from reportgen.results.records import Fit, Ints
 
+T = TypeVar("T")
+
 
 class Matrices(NamedTuple):
     train: Any
@@ -26,7 +28,7 @@ class Matrices(NamedTuple):
 class StepError(Exception):
     """`failure` names the step and the kind of error. The text may quote the data."""
 
-    def __init__(self, step: str, error: Exception) -> None:
+    def __init__(self, step: str, error: BaseException) -> None:
         super().__init__(str(error))
         self.failure = f"{step}: {type(error).__name__}"
 
@@ -47,6 +49,22 @@ def watching() -> Iterator[Watch]:
     watch.converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught or ())
 
 
+def _seeding(
+    method: Callable[["Fold", Estimator, Matrices], T],
+) -> Callable[["Fold", Estimator, Matrices], T]:
+    """Some steps take no seed, such as `mutual_info_classif`, and draw from NumPy's global generator."""
+
+    def seeded(fold: "Fold", estimator: Estimator, given: Matrices) -> T:
+        state = np.random.get_state()
+        np.random.seed(fold.seed % 2**32)
+        try:
+            return method(fold, estimator, given)
+        finally:
+            np.random.set_state(state)
+
+    return seeded
+
+
 @dataclass(frozen=True)
 class Fold:
     inputs: Inputs
@@ -58,10 +76,12 @@ class Fold:
     scored_class: int | None = None  # the class to give a score for, if one is wanted
     probabilities: bool = False  # whether they are wanted
     memo: dict[Any, Matrices | StepError] = field(default_factory=dict, init=False)
+    unconverged: set[Any] = field(default_factory=set, init=False)  # the nodes that warned
 
     def build(self, estimator: Estimator) -> Any:
         return estimator.build(self.seed, self.classes)
 
+    @_seeding
     def transform(self, estimator: Estimator, given: Matrices) -> Matrices:
         step = self.build(estimator)
         train, test = suited(given, step)
@@ -70,6 +90,7 @@ class Fold:
         step.fit(train, self.labels.copy())
         return Matrices(step.transform(train), step.transform(test))
 
+    @_seeding
     def classify(self, estimator: Estimator, given: Matrices) -> Fit:
         model = self.build(estimator)
         train, test = suited(given, model)
@@ -80,6 +101,8 @@ class Fold:
         has_margin = self.scored_class is not None and hasattr(model, "decision_function")
         wants_shares = self.probabilities or (self.scored_class is not None and not has_margin)
         shares = model.predict_proba(test) if wants_shares and hasattr(model, "predict_proba") else None
+        if shares is not None and hasattr(model, "classes_"):
+            shares = np.asarray(shares)[:, np.argsort(model.classes_)]
         return self.outcome(predicted, model.decision_function(test) if has_margin else None, shares)
 
     def outcome(self, predicted: Any, margin: Any = None, shares: Any = None) -> Fit:

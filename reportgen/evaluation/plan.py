@@ -134,5 +134,5 @@ class _Planner:
             for features in experiment.features_for(source, model):
                 base = digest(key, features_key(experiment, features, inputs))
                 yield from (Setting(features, name, params, digest(base, params)) for params in points)
-        method = experiment.sources[source].split.method
-        yield Setting(NO_FEATURES, BASELINE, DEFAULTS, digest(BASELINE, method == "leave_one_out"))
+        skewed = experiment.sources[source].split.skews_classes
+        yield Setting(NO_FEATURES, BASELINE, DEFAULTS, digest(BASELINE, skewed))

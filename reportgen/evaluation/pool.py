@@ -28,7 +28,8 @@ _work: Callable[[Any], Any]
 
 
 def worker_count(jobs: int | None) -> int:
-    return jobs or int(cpu_count())
+    """As in scikit-learn, -1 stands for all cores."""
+    return jobs if jobs and jobs > 0 else int(cpu_count())
 
 
 @contextmanager

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-import numpy as np
-
 from reportgen.evaluation.contents import Contents, deliberate
 from reportgen.evaluation.features import Pipelines
 from reportgen.evaluation.inputs import Inputs
@@ -15,7 +13,6 @@ from reportgen.evaluation.plan import Part
 from reportgen.evaluation.tune import Search
 from reportgen.evaluation.work import Unit, Workload
 from reportgen.results.cache import Cache, split_key
-from reportgen.results.records import Fit, Split, Task
 from reportgen.spec.experiment import Experiment
 
 UNIT_SETTINGS = 200  # keeps the progress bar moving, and what a kill loses small
@@ -80,11 +77,3 @@ class Recipes:
                 recipes[index] = Search(pipeline, model.grid(), metric, None) if model.tune else pipeline
         probabilities = [experiment.needs_probabilities(len(task.classes)) for task in part.tasks]
         return Workload(Inputs(part.dataset), part.tasks, recipes, experiment.seed, probabilities)
-
-
-def baseline(task: Task, split: Split, leaves_one_out: bool, probabilities: bool) -> Fit:
-    """The training set's largest class. With one left out, that is the wrong one of two equal classes."""
-    seen = task.truth if leaves_one_out else task.truth[task.train(split)]
-    shares = np.tile(np.bincount(seen, minlength=len(task.classes)) / len(seen), (len(split.test), 1))
-    score = shares[:, task.scored_class] if len(task.classes) == 2 else None
-    return Fit(shares.argmax(axis=1), score, shares if probabilities else None)

@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from reportgen.errors import DataError, Key, UserError
-from reportgen.evaluation.contents import SCORES, predictions_input
-from reportgen.evaluation.elsewhere import Predictions, read_reported
+from reportgen.evaluation.contents import SCORES
 from reportgen.evaluation.extracts import kept_extracts, make_extract
+from reportgen.evaluation.given import Given
 from reportgen.evaluation.plan import Part, Plan
-from reportgen.evaluation.schedule import Recipes, baseline, missing
+from reportgen.evaluation.reported import read_reported
+from reportgen.evaluation.schedule import Recipes, missing
 from reportgen.evaluation.validation import estimator_mistakes
 from reportgen.evaluation.work import Unit, Workload
-from reportgen.results.cache import Cache, split_key
-from reportgen.results.records import Fit, Setting, Task
+from reportgen.results.cache import Cache
+from reportgen.results.records import Fit
 from reportgen.spec.definition import extracts, scores_key
-from reportgen.spec.experiment import BASELINE
 
 
 class Todo:
@@ -27,6 +26,7 @@ class Todo:
         self.mistakes = list(plan.mistakes)
         self.units: list[Unit] = []
         self.given: list[tuple[str, str, Fit]] = []  # needs no fitting; by split's and setting's key
+        self._given = Given(plan)
         for part in plan.parts.values():
             self._add(part, list(missing(self.contents, part, cache)))
 
@@ -43,42 +43,9 @@ class Todo:
         self.units += [replace(unit, settings=rest[unit.settings]) for unit in units if rest[unit.settings]]
         for index, setting in given.items():
             if lacking := [unit for unit in units if index in unit.settings]:
-                add = self._add_baseline if setting.model == BASELINE else self._add_predictions
-                add(part, setting, lacking)
-
-    def _add_baseline(self, part: Part, setting: Setting, units: list[Unit]) -> None:
-        leaves_one_out = self.experiment.sources[part.data.source].split.method == "leave_one_out"
-        for unit in units:
-            task = part.tasks[unit.task]
-            split, probabilities = (
-                task.splits[unit.split],
-                self.experiment.needs_probabilities(len(task.classes)),
-            )
-            fit = baseline(task, split, leaves_one_out, probabilities)
-            self.given.append((split_key(task, split), setting.key, fit))
-
-    def _add_predictions(self, part: Part, setting: Setting, units: list[Unit]) -> None:
-        parts = [p for p in self.plan.parts.values() if any(s.model == setting.model for s in p.settings)]
-        needed = ["data"] * (len(parts) > 1) + ["task"] * (len(part.tasks) > 1)
-        with self._noting(("models", setting.model, "predictions")):
-            file = self.contents.present(predictions_input(setting.model))
-            table = Predictions.read(file, self.experiment.folder, setting.model)
-            for task in (part.tasks[index] for index in sorted({unit.task for unit in units})):
-                if "truth" not in table.table and self._is_outdated(setting.model, task):
-                    raise DataError(
-                        "The rows or labels of the data have changed, and this file has not. "
-                        "Make it again, or add a column `truth`, so that it can be checked."
-                    )
-                self.given += [
-                    (split_key(task, split), setting.key, fit) for split, fit in table.fits(task, needed)
-                ]
-
-    def _is_outdated(self, model: str, task: Task) -> bool:
-        stored, name = self.contents.stored, predictions_input(model)
-        if stored is None or stored.manifest.inputs.get(name) != self.contents.inputs[name]:
-            return False
-        old = stored.tasks.get((task.data, task.name))
-        return old is not None and not np.array_equal(old.truth, task.truth)
+                with self._noting(("models", setting.model, "predictions")):
+                    fits = self._given.fits(part, setting.model, lacking)
+                    self.given += [(split, setting.key, fit) for split, fit in fits]
 
     def workloads(self) -> dict[str, Workload]:
         """This reads the data that is needed."""

@@ -65,4 +65,4 @@ class Search:
             return np.nan
         outcome = fit.predicted, fit.score, fit.probabilities
         value = score(self.metric, fold.labels[test], *outcome, len(fold.classes), self.positive)
-        return value if METRICS[self.metric].higher_is_better else -value
+        return METRICS[self.metric].sign * value

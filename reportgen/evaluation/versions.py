@@ -24,19 +24,16 @@ def current_versions(experiment: Experiment) -> dict[str, str]:
     return {"Python": python} | {name: _version(name) for name in names}
 
 
-def core(versions: dict[str, str]) -> dict[str, str]:
-    """Those that every experiment has."""
-    return {name: versions.get(name, "") for name in ("Python", *LIBRARIES)}
-
-
 def default_arguments(estimator: str) -> dict[str, Any]:
-    """These are published, so anything that could be a path or a credential is left out."""
-    return {key: value for key, value in defaults(find(estimator)).items() if _is_plain(key, value)}
+    """These are published, so text is left out unless it is a library's, and no path or credential."""
+    kind = find(estimator)
+    is_library = is_installed(kind.__module__.partition(".")[0])
+    return {key: value for key, value in defaults(kind).items() if _is_plain(key, value, is_library)}
 
 
-def _is_plain(key: str, value: Any) -> bool:
+def _is_plain(key: str, value: Any, is_library: bool) -> bool:
     if isinstance(value, tuple):
-        return all(_is_plain(key, part) for part in value)
+        return all(_is_plain(key, part, is_library) for part in value)
     if isinstance(value, str):
-        return bool(redacted(value, key) == value)
+        return is_library and bool(redacted(value, key) == value)
     return value is None or (isinstance(value, int | float) and abs(value) < float("inf"))

@@ -26,6 +26,7 @@ class Templates:
     """A file in the project's `site_templates/` takes the place of the packaged file of that name."""
 
     def __init__(self, project: Project) -> None:
+        self._folder = project.templates
         self._own = frozenset(file for file in project.templates.glob("*") if file.parent != PACKAGED)
 
     def path(self, name: str) -> Path:
@@ -37,6 +38,8 @@ class Templates:
             return Markup(template.render(values, render=self.render))
         except UserError:
             raise
+        except UnicodeDecodeError:
+            raise UserError(f"A template in {self._folder} is not UTF-8 text. Save it as UTF-8.") from None
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             if own := [frame for frame in frames if Path(frame.filename) in self._own]:

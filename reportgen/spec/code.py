@@ -5,14 +5,16 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.util import find_spec
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from reportgen.files import digest
 from reportgen.spec.models import Chain
 
 LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+OURS = ("reportgen", "sklearn", "numpy", "scipy", "pandas")  # libraries, even in an editable install
 
 
 def is_import_path(text: str) -> bool:
@@ -23,7 +25,7 @@ def is_import_path(text: str) -> bool:
 def is_installed(package: str) -> bool:
     """Whether this is a library's code, which a version identifies, and not the user's."""
     places = _places(package)
-    return package in (*sys.stdlib_module_names, "reportgen") or any(map(_in_library, places))
+    return package in (*sys.stdlib_module_names, *OURS) or any(map(_in_library, places))
 
 
 def _in_library(path: Path) -> bool:
@@ -81,23 +83,38 @@ def code_checksum(package: str) -> str | None:
 
 
 @contextmanager
-def modules_beside(folder: Path) -> Iterator[None]:
-    """Let the modules in a folder be imported, always afresh.
+def imported_afresh(modules: dict[str, list[Path]]) -> Iterator[None]:
+    """Set aside what a notebook has imported of these, since the checksums are of the files."""
 
-    Python takes bytecode to be current if the source has the same size and time stamp, so none is written.
-    """
-    folder = folder.resolve()
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-    sys.path.insert(0, str(folder))
-    sys.path_importer_cache.pop(str(folder), None)
+    def take_out() -> dict[str, ModuleType]:
+        names = [name for name in sys.modules if name.partition(".")[0] in modules]
+        return {name: sys.modules.pop(name) for name in names}
+
+    for file in (file for files in modules.values() for file in files):
+        with suppress(OSError):  # Bytecode passes for current after an edit that keeps size and time stamp.
+            Path(cache_from_source(file)).unlink()
+    aside = take_out()
+    try:
+        yield
+    finally:
+        take_out()
+        sys.modules.update(aside)
+
+
+@contextmanager
+def modules_beside(folder: Path) -> Iterator[None]:
+    """Let the modules in a folder be imported, and leave no bytecode there."""
+    place, wrote_bytecode = str(folder.resolve()), sys.dont_write_bytecode
+    sys.path.insert(0, place)
+    sys.path_importer_cache.pop(place, None)
     sys.dont_write_bytecode = True
+    before, beside = set(sys.modules), {path.stem for path in folder.iterdir()}
     try:
         yield
     finally:
         sys.dont_write_bytecode = wrote_bytecode
-        sys.path.remove(str(folder))
-        beside = {path.stem for path in folder.iterdir()}
-        for name in sys.modules.keys() - before:
+        sys.path.remove(place)
+        for name in sys.modules.keys() - before:  # Another project may have modules of the same names.
             origin = getattr(sys.modules[name], "__file__", None) if name.partition(".")[0] in beside else "/"
-            if Path(origin or folder).is_relative_to(folder):
+            if Path(origin or place).is_relative_to(place):
                 del sys.modules[name]

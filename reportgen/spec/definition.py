@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from reportgen.files import digest
 from reportgen.spec.base import Entry
-from reportgen.spec.code import code_checksum, packages
+from reportgen.spec.code import code_checksum, own_files, packages
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.models import Chain, Features, Model
 from reportgen.spec.source import Source
@@ -70,6 +71,11 @@ def model_key(experiment: Experiment, model: Model, inputs: Mapping[str, str]) -
 def used_packages(experiment: Experiment) -> set[str]:
     chains = [*experiment.features.values(), *experiment.models_for().values()]
     return {package for chain in chains for package in packages(chain)}
+
+
+def own_modules(experiment: Experiment) -> dict[str, list[Path]]:
+    found = map(own_files, used_packages(experiment))
+    return {name: files for modules in found for name, files in modules.items()}
 
 
 def code_checksums(experiment: Experiment) -> dict[str, str]:

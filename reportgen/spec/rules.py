@@ -6,8 +6,9 @@ from math import prod
 
 from reportgen import limits
 from reportgen.errors import Key, UserError, suggest
-from reportgen.spec.experiment import BASELINE, Experiment
-from reportgen.spec.models import INNER_FOLDS
+from reportgen.private import is_secret
+from reportgen.spec.experiment import BASELINE, NO_FEATURES, Experiment
+from reportgen.spec.models import INNER_FOLDS, Model, Params
 from reportgen.spec.source import Source, Split
 
 
@@ -30,7 +31,10 @@ def _references(experiment: Experiment) -> Iterator[UserError]:
     for name, features in experiment.features.items():
         yield from _unknown(features.data, experiment.data, "source", ("features", name, "data"))
         yield from _unknown(features.union, experiment.features, "feature set", ("features", name, "union"))
+        if name == NO_FEATURES:
+            yield UserError("The baseline's feature set has this name. Choose another.", ("features", name))
     for name, model in (experiment.models or {}).items():
+        yield from _secrets(name, model)
         yield from _unknown(model.data, experiment.data, "source", ("models", name, "data"))
         yield from _unknown(model.features, experiment.features, "feature set", ("models", name, "features"))
         if name == BASELINE:
@@ -40,6 +44,18 @@ def _references(experiment: Experiment) -> Iterator[UserError]:
     except CycleError as error:
         cycle = error.args[1]
         yield UserError(f"The union contains itself: {' -> '.join(cycle)}.", ("features", cycle[0], "union"))
+
+
+def _secrets(name: str, model: Model) -> Iterator[UserError]:
+    drawn = {key: one.choice for key, one in model.sample.params.items()} if model.sample else {}
+    kinds: dict[str, Params] = {"sweep": model.sweep, "sample": drawn, "tune": model.tune}
+    for kind, varied in kinds.items():
+        for parameter in (key for key, values in varied.items() if is_secret(values, key)):
+            yield UserError(
+                "These values name their results, so they are published, and one looks like an absolute "
+                "path, an address or a credential. Use a relative path, or a model for each value.",
+                ("models", name, kind, parameter),
+            )
 
 
 def _test_files(experiment: Experiment) -> Iterator[UserError]:

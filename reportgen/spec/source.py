@@ -77,6 +77,11 @@ class Split(Entry):
             raise ValueError("Give both `train` and `test`, with different values, or neither.")
         return self
 
+    @property
+    def skews_classes(self) -> bool:
+        """Whether a fold may take so much of one class that the largest of the rest is always another."""
+        return self.method == "leave_one_out" or bool(self.groups) or (bool(self.column) and not self.train)
+
 
 class Sizes(Entry):
     """Training sizes: nested prefixes of one shuffled training set."""

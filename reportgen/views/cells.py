@@ -50,7 +50,7 @@ def shaded(cell: Cell, share: float) -> Cell:
 
 def legend(marks: Iterable[object]) -> str:
     marks = set(marks)
-    tie = "; underlined scores could not be told apart from it" * ("tie" in marks)
+    tie = "; underlined scores were not found to be worse" * ("tie" in marks)
     return f"The best is in bold{tie}." * ("best" in marks)
 
 

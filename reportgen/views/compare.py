@@ -109,6 +109,7 @@ def _tests(ranking: Ranking, context: str) -> list[Part]:
 def _test_row(first: Standing, second: Standing, pair: Pair, decisive: bool) -> list[Cell]:
     difference = pair.difference if pair.a == first.name else -pair.difference
     verdict = "differs" if pair.differs else "no difference found" if decisive else "too little data"
+    verdict += f", in favour of {second.label}" * pair.contrary
     return [
         Cell(first.label),
         Cell(second.label),

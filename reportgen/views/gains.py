@@ -23,7 +23,7 @@ def gains(selection: Selection, metric: str) -> pd.DataFrame:
     means = scores.groupby(["unit", "params"]).agg(value=("value", "mean"), failed=("failed", "any"))
     means = means.assign(value=means["value"].mask(means["failed"])).reset_index().astype({"params": str})
     default = means["unit"].map(means[means["params"] == DEFAULTS].set_index("unit")["value"])
-    gain = (means["value"] - default) * (1 if METRICS[metric].higher_is_better else -1)
+    gain = (means["value"] - default) * METRICS[metric].sign
     return means.assign(default=default, gain=gain.mask(gain.abs() < EQUAL, 0))
 
 

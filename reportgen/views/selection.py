@@ -108,7 +108,7 @@ class Selection:
         scored = (
             scores.dropna(subset="value").drop_duplicates([*by, "data", "task", "size"]).groupby(by).size()
         )
-        sign = 1 if METRICS[self.deciding_metric].higher_is_better else -1
+        sign = METRICS[self.deciding_metric].sign
         return pd.DataFrame(
             {"merit": sign * means, "scored": scored.reindex(means.index).where(means.notna())}
         )

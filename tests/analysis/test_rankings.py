@@ -260,3 +260,11 @@ def test_the_finding_of_a_lone_model_is_its_curve(sandbox):
         f"from {curve.iloc[0]:.3f} with 6 training items to {curve.iloc[-1]:.3f} with 100"
         in report.finding.sentence
     )
+
+
+def test_a_test_that_favours_the_lower_mean_is_not_reported_as_a_win_for_the_higher(sandbox):
+    rows = "".join(f"d{i},0.80,{0.81 + i / 1000}\n" for i in range(15))
+    sandbox.write("s.csv", f"data,A,B\n{rows}odd,0.9,0.1")
+    report = sandbox.report("scores: s.csv")
+    assert report.finding.sentence.endswith("but case by case the test favours B.")
+    assert [(one.model, one.mark) for one in report.headline.ranked] == [("A", "best"), ("B", "tie")]

@@ -54,10 +54,17 @@ def sandbox(prepared, tmp_path):
     return Sandbox(shutil.copytree(prepared[0].root, tmp_path / "project"))
 
 
+def hear_ctrl_c():
+    """A shell that runs the tests in the background has them ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def start(sandbox, *arguments):
     command = [sys.executable, "-m", "reportgen", *arguments, "--jobs", "2"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen(command, cwd=sandbox.root, start_new_session=True, **pipes)
+    return subprocess.Popen(
+        command, cwd=sandbox.root, start_new_session=True, preexec_fn=hear_ctrl_c, **pipes
+    )
 
 
 def fits_begun(sandbox):

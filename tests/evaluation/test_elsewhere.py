@@ -44,6 +44,7 @@ def test_order_and_needless_columns_do_not_matter_and_the_file_may_go(sandbox, m
         (lambda t: t.assign(truth="a"), "another `truth`"),
         (lambda t: t.assign(predicted="aa"), "no class. Did you mean 'a'"),
         (lambda t: t.drop(columns="repeat"), "needs a column `repeat`"),
+        (lambda t: t.assign(score=1 - t["score"]), "must be higher for '=b'"),
         (lambda t: t.drop(columns="fold"), "needs a column `fold`"),
         (lambda t: t.drop(columns="predicted"), "no column `predicted`"),
     ],

@@ -19,7 +19,7 @@ def noise(rows, columns, seed=0):
 
 def test_shuffled_labels_give_chance(sandbox):
     table = blobs(300, spread=0.2)
-    sandbox.write("t.csv", table.assign(label=np.random.default_rng(1).permutation(table["label"])))
+    sandbox.write("t.csv", table.assign(label=np.random.default_rng(1).permutation(list(table["label"]))))
     assert accuracy(sandbox.run("data: t.csv\nsplit: {folds: 3}")).between(0.23, 0.43).all()
 
 

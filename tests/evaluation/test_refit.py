@@ -170,3 +170,48 @@ def test_tune_equals_grid_search(sandbox, metric, scoring):
         KNeighborsClassifier(), grid, scoring=scoring, cv=StratifiedKFold(5, shuffle=True, random_state=0)
     )
     assert_same(sandbox, refit(sandbox, table[["x", "y", "z"]], table["label"], lambda _: search), "m")
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("split: {groups: site}", 0.6),
+        ("split: {column: site}", 0.6),
+        ("sizes: {train: 10, balance: true}", 0.6),
+    ],
+)
+def test_the_baseline_scores_the_largest_share_under_any_design(sandbox, keys, expected):
+    table = pd.DataFrame(
+        {"x": np.arange(100) / 7, "site": np.arange(100) // 20, "label": list("a" * 40 + "b" * 60)}
+    )
+    sandbox.write("t.csv", table)
+    ranking = sandbox.run(f"data: t.csv\nmodels: [GaussianNB]\n{keys}").set_index("model")["mean"]
+    assert ranking["Baseline"] == pytest.approx(expected)
+
+
+def test_a_step_that_takes_no_seed_repeats_itself(sandbox):
+    table = pd.DataFrame(np.random.default_rng(0).integers(3, size=(60, 20))).assign(label=list("ab" * 30))
+    sandbox.write("t.csv", table)
+    sandbox.run(
+        "data: t.csv\nmodels: {m: [{SelectKBest: {score_func: mutual_info_classif, k: 3}}, GaussianNB]}"
+    )
+    first = sandbox.export("predictions")
+    sandbox.run(force=True, jobs=2)
+    pd.testing.assert_frame_equal(sandbox.export("predictions"), first)
+
+
+def test_an_imputer_gets_the_gaps_and_columns_may_be_named_like_estimators(sandbox):
+    sandbox.write("t.csv", pd.DataFrame({"Product": [1.5, None] * 20, "y": 0.5, "label": list("ab" * 20)}))
+    ranking = sandbox.run("""
+        data: t.csv
+        features:
+          automatic: {}
+          named:
+            columns: [Product, y, y]
+            steps: [{ColumnTransformer: {transformers: [[a, MissingIndicator, [Product]]]}}]
+        models:
+          m: [{SimpleImputer: {add_indicator: true}}, DecisionTreeClassifier]
+          constant: {DummyClassifier: {strategy: constant, constant: b}, features: automatic}
+    """)
+    assert list(ranking.query("model == 'm'")["mean"]) == [1, 1]
+    assert set(sandbox.export("predictions").query("model == 'constant'")["predicted"]) == {"b"}

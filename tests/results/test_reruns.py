@@ -1,9 +1,12 @@
 """What is fitted again, and what is not."""
 
+import importlib
 import json
 import os
 import shutil
+import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -243,3 +246,38 @@ def test_an_edit_behind_a_linked_folder_is_noticed(sandbox):
     sandbox.run("data: texts\nsplit: {folds: 2}\nmodels: [MultinomialNB]")
     edited.write_text("apples and pears")
     assert sandbox.run()["fitted"].iloc[0] == 2
+
+
+def test_a_module_that_a_notebook_imported_is_read_again(sandbox, monkeypatch):
+    sandbox.write("mine.py", MODULE)
+    monkeypatch.syspath_prepend(sandbox.write("constants.py", "K = 160").parent)
+    old = importlib.import_module("mine")
+    try:
+        sandbox.write("constants.py", "K =   3")
+        assert sandbox.run("data: {builtin: wine}\nmodels: [mine.Mine]")["mean"].iloc[0] > 0.6
+        assert sys.modules["mine"] is old
+    finally:
+        del sys.modules["mine"], sys.modules["constants"]
+
+
+def test_data_that_is_saved_while_it_is_read_is_not_fitted(sandbox, monkeypatch):
+    sandbox.write("t.csv", blobs())
+    make_plan = evaluate.make_plan
+    monkeypatch.setattr(evaluate, "make_plan", lambda *a: sandbox.write("t.csv", blobs(20)) and make_plan(*a))
+    with pytest.raises(UserError, match="changed while it was read"):
+        sandbox.run("data: t.csv\nmodels: [GaussianNB]")
+
+
+def test_naming_a_sparse_column_leaves_the_fits_as_they_are(sandbox):
+    rows = np.random.default_rng(0).integers(3, size=(60, 6))
+    head = "".join(f"@attribute a{i} numeric\n" for i in range(6)) + "@attribute y {p,q}\n@data\n"
+    lines = (
+        "{" + ",".join(f"{i} {v}" for i, v in enumerate([*row, "pq"[n % 2]])) + "}\n"
+        for n, row in enumerate(rows)
+    )
+    sandbox.write("t.arff", f"@relation t\n{head}{''.join(lines)}")
+    design = "data: t.arff\nmodels: [{DecisionTreeClassifier: {max_features: 1}}]\n"
+    sandbox.run(design)
+    first = sandbox.export("predictions")
+    sandbox.run(design + "slices: [a3]", force=True)
+    pd.testing.assert_frame_equal(sandbox.export("predictions"), first)

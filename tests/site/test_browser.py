@@ -77,7 +77,7 @@ def visit(browser, sites):
         contexts.append(browser.new_context(**options))
         contexts[-1].route("**/*", guard)
         page = contexts[-1].new_page()
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on("response", lambda r: r.status >= 400 and "/results/" in r.url and problems.append(r.url))
         page.goto(f"{sites[site]}results/{name}.html")
         return page

@@ -142,8 +142,10 @@ def test_two_experiments_can_not_share_a_name(sandbox):
         ("models: [{name: svm, steps: [SVC]}]", "svm: {steps: [SVC]}"),
         ("models:\n  svm:\n    - SVC\n    tune: {C: [1, 2]}", "under `steps`"),
         ("metrics: accuracy, f1", "[accuracy, f1]"),
+        ("features: {none: {}}", "Choose another"),
+        ("models: {m: {steps: LogisticRegression, sweep: {solver: [/home/me/x]}}}", "they are published"),
         ("split: 5", "{folds: 5}"),
     ],
 )
 def test_a_habit_from_elsewhere_is_shown_the_way(sandbox, keys, advice):
-    assert advice in mistakes(sandbox, IRIS + keys)[0]
+    assert advice in mistakes(sandbox, IRIS + keys)[-1]

@@ -50,7 +50,7 @@ class Study:
 
     def draw(self, entry):
         """One entry of `report`, as YAML or as a mapping."""
-        raw = YAML(typ="base").load(entry) if isinstance(entry, str) else entry
+        raw = YAML(typ="base", pure=True).load(entry) if isinstance(entry, str) else entry
         view = ReportEntry.model_validate(raw).view
         with debug_mode(False):
             return Drawn(KINDS[type(view)].draw(self.report, view))

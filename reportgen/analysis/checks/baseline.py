@@ -36,7 +36,7 @@ def no_better_than_baseline(report: "Report") -> Iterator[Note]:
 def _cases(report: "Report", task: Task, means: Means) -> Iterator[Case]:
     if (baseline := means.pop((NO_FEATURES, BASELINE), None)) is None:
         return
-    sign = 1 if METRICS[report.metric].higher_is_better else -1
+    sign = METRICS[report.metric].sign
     leads = {key: round(sign * (mean - baseline), DIGITS) for key, mean in means.items()}
     # A test takes time, so only a lead within three standard errors of a coin's share gets one.
     tested = sum(len(split.test) for split in next(iter(task.rounds.values())))

@@ -9,7 +9,7 @@ from reportgen.analysis.checks.fixes import Fix, in_design, in_source, source_of
 from reportgen.analysis.checks.leaks import feature_sets, named_columns
 from reportgen.analysis.checks.note import Case, Note, note, quoted
 from reportgen.analysis.words import counted, listing, percent
-from reportgen.columns import NEEDS_STEPS, NOT_THE_TEXT, SPLITS_ROWS
+from reportgen.columns import AMONG_SPARSE, NEEDS_STEPS, NOT_THE_TEXT, SPLITS_ROWS
 from reportgen.results.records import Data, Ints, Task
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _skipped(report: "Report", data: Data) -> dict[str, str]:
         *source_of(report, data.name).slices,
         *report.experiment.publish.columns,
     }
-    expected = ("", SPLITS_ROWS, NOT_THE_TEXT, NEEDS_STEPS)
+    expected = ("", SPLITS_ROWS, NOT_THE_TEXT, AMONG_SPARSE, NEEDS_STEPS)
     return {c.name: c.left_out for c in data.columns if c.left_out not in expected and c.name not in used}
 
 

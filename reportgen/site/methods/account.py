@@ -131,8 +131,10 @@ def _sizes(report: Report) -> Iterator[str]:
     shares = " or ".join(
         "equal class shares" if equal else "the data’s class shares" for equal in sorted(balance)
     )
+    sources = dict.fromkeys(report.results.data[task.data].source for task in curves)
+    some = f" for {_names(report, 'source', sources)}" * (len(sources) < len(report.experiment.data))
     yield (
-        f"Training sets of {span(sizes)} items were drawn as nested subsets with {shares}, "
+        f"Training sets of {span(sizes)} items were drawn{some} as nested subsets with {shares}, "
         "while the test items stayed fixed; rankings use the largest size."
     )
 

@@ -108,7 +108,7 @@ def _columns(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
 TABLES = [
     (
         "Data sets",
-        "Items are counted after rows were left out.",
+        "Items are the rows with a label that were asked for. A task or a fixed split may use fewer.",
         ["Format", "Target", "Items", "How it was read"],
         _overview,
     ),
