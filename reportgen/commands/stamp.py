@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from reportgen import limits
 from reportgen.data.storage import walk
 from reportgen.errors import DataError
 from reportgen.files import digest, file_digest, write_if_changed
@@ -40,7 +41,7 @@ class Stamp:
 def _content(path: Path) -> str | None:
     """By content, since an edit may keep the size and the time stamp."""
     if path.is_file():
-        return file_digest(path)
+        return file_digest(path) if path.stat().st_size <= limits.FILE_BYTES else "refused"
     if path.is_dir():
         with suppress(DataError):  # Reading the data will report it.
             inner = filter(os.path.isfile, (f"{path}/{name}" for name in sorted(walk(str(path)))))
