@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from reportgen.analysis.report import Report
 from reportgen.commands.fetch import fetch_source
 from reportgen.commands.options import Options
@@ -91,6 +93,7 @@ class Update:
             self._executor(experiment, workers), self.listener, documents, fits, self.options.force
         )
         while True:
+            state = np.random.get_state()  # Fits seed the global generator, which is the caller's.
             try:
                 return contents, *evaluation.run(contents, folder)
             except DamagedCacheError:
@@ -100,6 +103,8 @@ class Update:
                 contents = Contents.of(experiment, contents.stored)
                 if error.source in contents.absent:
                     raise experiment.document.error([error]) from None
+            finally:
+                np.random.set_state(state)
 
     def _executor(self, experiment: Experiment, workers: int) -> "Executor":
         if self.options.scheduler:

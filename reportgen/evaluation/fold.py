@@ -2,10 +2,10 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,8 +16,6 @@ from reportgen import limits
 from reportgen.evaluation.estimators import Estimator
 from reportgen.evaluation.inputs import Inputs
 from reportgen.results.records import Fit, Ints
-
-T = TypeVar("T")
 
 
 class Matrices(NamedTuple):
@@ -49,22 +47,6 @@ def watching() -> Iterator[Watch]:
     watch.converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught or ())
 
 
-def _seeding(
-    method: Callable[["Fold", Estimator, Matrices], T],
-) -> Callable[["Fold", Estimator, Matrices], T]:
-    """Some steps take no seed, such as `mutual_info_classif`, and draw from NumPy's global generator."""
-
-    def seeded(fold: "Fold", estimator: Estimator, given: Matrices) -> T:
-        state = np.random.get_state()
-        np.random.seed(fold.seed % 2**32)
-        try:
-            return method(fold, estimator, given)
-        finally:
-            np.random.set_state(state)
-
-    return seeded
-
-
 @dataclass(frozen=True)
 class Fold:
     inputs: Inputs
@@ -79,9 +61,10 @@ class Fold:
     unconverged: set[Any] = field(default_factory=set, init=False)  # the nodes that warned
 
     def build(self, estimator: Estimator) -> Any:
+        """Some steps take no seed, such as `mutual_info_classif`, and draw from NumPy's global generator."""
+        np.random.seed(self.seed % 2**32)
         return estimator.build(self.seed, self.classes)
 
-    @_seeding
     def transform(self, estimator: Estimator, given: Matrices) -> Matrices:
         step = self.build(estimator)
         train, test = suited(given, step)
@@ -90,7 +73,6 @@ class Fold:
         step.fit(train, self.labels.copy())
         return Matrices(step.transform(train), step.transform(test))
 
-    @_seeding
     def classify(self, estimator: Estimator, given: Matrices) -> Fit:
         model = self.build(estimator)
         train, test = suited(given, model)

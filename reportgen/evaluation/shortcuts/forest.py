@@ -1,8 +1,10 @@
 """The first n trees of a forest are the forest of n trees, so the largest forest answers for all."""
 
-from collections.abc import Iterator
+import operator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from copy import copy
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,11 @@ from reportgen.results.records import Fit, Ints
 
 FEW_ROWS = 2_000  # Up to here, setting a tree up takes a good part of the time.
 MANY_TREES = 20
+LARGEST = np.iinfo(np.int32).max
+PLAIN = dict.fromkeys(["class_weight", "max_samples", "max_leaf_nodes", "monotonic_cst", "n_jobs"]) | {
+    "ccp_alpha": 0,
+    "min_weight_fraction_leaf": 0,
+}
 
 
 def fit(fold: Fold, models: list[Any], given: Matrices) -> list[Fit]:
@@ -32,28 +39,37 @@ def fit(fold: Fold, models: list[Any], given: Matrices) -> list[Fit]:
     return [fits[size] for size in sizes]
 
 
-def _trees(forest: Any, count: int, train: Any, labels: Ints) -> Iterator[Any]:
+def _trees(forest: Any, count: int, train: Any, labels: Ints) -> Iterable[Any]:
     """Trees are grown here only if the first one comes out as scikit-learn's own does."""
-    is_plain = forest.class_weight is None and forest.max_samples is None and forest.n_jobs is None
-    if is_plain and count >= MANY_TREES and len(labels) <= FEW_ROWS:
+    is_plain = all(getattr(forest, name) == value for name, value in PLAIN.items())
+    if is_plain and count >= MANY_TREES and len(labels) <= FEW_ROWS and isinstance(train, np.ndarray):
         [theirs] = copy(forest).set_params(n_estimators=1).fit(train, labels).estimators_
-        ours = _regrown(copy(theirs), forest, train, labels)
-        if _is_same(next(ours).tree_, theirs.tree_):
-            yield theirs
-            yield from islice(ours, count - 1)
-            return
-    yield from forest.set_params(n_estimators=count).fit(train, labels).estimators_
+        with suppress(Exception):  # A later scikit-learn may build its trees in another way.
+            ours = _regrown(copy(theirs), forest, train, labels)
+            if _is_same(next(ours).tree_, theirs.tree_):
+                return chain([theirs], islice(ours, count - 1))
+    return list(forest.set_params(n_estimators=count).fit(train, labels).estimators_)
 
 
 def _regrown(tree: Any, forest: Any, train: Any, labels: Ints) -> Iterator[Any]:
-    """One tree, fitted again and again. Seeding a generator anew is far cheaper than making one."""
+    """One tree, built again and again. On few rows, `fit` spends as long on its checks as on the tree."""
+    from sklearn.tree._classes import CRITERIA_CLF, DENSE_SPLITTERS
+    from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
+
     seeds, random, rows = np.random.RandomState(forest.random_state), np.random.RandomState(), len(labels)
-    tree.random_state = random
+    codes, classes = np.unique(labels, return_inverse=True)[1].astype(float)[:, None], tree.tree_.n_classes
+    leaf, depth = operator.index(tree.min_samples_leaf), tree.max_depth or LARGEST
+    split = max(operator.index(tree.min_samples_split), 2 * leaf)
     while True:
-        random.seed(seed := seeds.randint(np.iinfo(np.int32).max))
-        weights = np.bincount(random.randint(0, rows, rows), minlength=rows) if forest.bootstrap else None
+        random.seed(seed := seeds.randint(LARGEST))
+        draws = np.bincount(random.randint(0, rows, rows), minlength=rows) if forest.bootstrap else None
         random.seed(seed)
-        yield tree.fit(train, labels, sample_weight=weights, check_input=False)
+        criterion = CRITERIA_CLF[tree.criterion](1, classes)
+        splitter = DENSE_SPLITTERS[tree.splitter](criterion, tree.max_features_, leaf, 0.0, random, None)
+        builder = DepthFirstTreeBuilder(splitter, split, leaf, 0.0, depth, tree.min_impurity_decrease)
+        tree.tree_ = Tree(train.shape[1], classes, 1)
+        builder.build(tree.tree_, train, codes, None if draws is None else draws.astype(float), None)
+        yield tree
 
 
 def _is_same(one: Any, other: Any) -> bool:

@@ -42,7 +42,7 @@ def plain_case(form=np.array):
 
 def test_a_forests_first_trees_are_the_smaller_forest(monkeypatch):
     monkeypatch.setattr(forest, "MANY_TREES", 6)
-    for random, fold in cases(60):
+    for random, fold in cases(150):
         name = pick(random, "RandomForestClassifier", "ExtraTreesClassifier")
         fixed = {"class_weight": pick(random, None, None, *WEIGHTS, "balanced_subsample")}
         fixed |= pick(
@@ -53,6 +53,8 @@ def test_a_forests_first_trees_are_the_smaller_forest(monkeypatch):
             {},
             {"criterion": "entropy", "max_features": None},
             {"min_samples_leaf": 2, "random_state": 9},
+            {"min_samples_split": 7, "min_impurity_decrease": 0.01},
+            pick(random, {"min_samples_leaf": 0.1}, {"ccp_alpha": 0.02}, {"max_leaf_nodes": 4}),
         )
         family = [Estimator.of(name, n_estimators=trees, **fixed) for trees in (2, 6, 1)]
         assert held_to_plain(fold, family, random_features(random, fold, any_form(random))) == family
