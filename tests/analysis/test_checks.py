@@ -172,3 +172,10 @@ def test_pdfs_on_random_folds_are_flagged_for_their_publishers(sandbox, real_dat
     data = {"path": str(folder), "metadata": str(folder / "sources.csv"), "target": "genre"}
     [note] = notes(sandbox, CLEAN, {"data": data, "slices": ["publisher"], "models": {"m": "ComplementNB"}})
     assert note.fix == "split: {folds: 4, groups: publisher}"
+
+
+def test_rows_that_are_copies_to_one_feature_set_are_twins(sandbox):
+    table = pd.concat([CLEAN, CLEAN]).assign(other=np.random.default_rng(0).normal(size=160))
+    own = [name for name in CLEAN if name != "label"]
+    found = notes(sandbox, table, {"features": {"own": {"columns": own}, "every": {}}})
+    assert any("have an identical row" in note.evidence for note in found)

@@ -13,6 +13,7 @@ import pytest
 import reportgen
 from reportgen import UserError
 from reportgen.evaluation import evaluate
+from reportgen.files import file_digest
 from tests.tables import blobs
 
 DESIGN = """\
@@ -281,3 +282,13 @@ def test_naming_a_sparse_column_leaves_the_fits_as_they_are(sandbox):
     first = sandbox.export("predictions")
     sandbox.run(design + "slices: [a3]", force=True)
     pd.testing.assert_frame_equal(sandbox.export("predictions"), first)
+
+
+def test_an_edited_registry_selects_other_documents(sandbox):
+    names = [f"{label}/{number}.txt" for label in "ab" for number in range(4)]
+    files = [sandbox.write(f"texts/{name}", f"some words of {name[0] * 3}") for name in names]
+    lines = [f"{n} {file_digest(f)} http://127.0.0.1/{n}\n" for n, f in zip(names, files, strict=True)]
+    sandbox.write("list.txt", "".join(lines))
+    sandbox.run("data: {path: texts, download: {registry: list.txt}}\nmodels: [MultinomialNB]")
+    sandbox.write("list.txt", "".join(lines[1:]))
+    assert sandbox.report().results.data["texts"].items == 7
