@@ -135,18 +135,20 @@ class Terminal(Listener):
     def _part(self, title: str, part: "Part") -> None:
         data = part.data
         self.say(f"  {title}: {_count(data.items, 'item')}, target {data.target}. {' '.join(data.notes)}")
-        for reason, number in data.left_out.items():
-            self.say(f"  Left out: {_count(number, 'row')}, {reason}.", "yellow")
+        self._left_out(data.left_out)
         for task in part.tasks:
             counts = [f"{name} ({(task.truth == code).sum():,})" for code, name in enumerate(task.classes)]
-            for reason, number in task.left_out.items():
-                self.say(f"  Left out: {_count(number, 'row')}, {reason}.", "yellow")
+            self._left_out(task.left_out)
             self.say(f"  Classes: {', '.join(counts[:MOST_ROWS])}{', …' * (len(counts) > MOST_ROWS)}")
         rows = [
             {"column": c.name, "read as": c.kind, "gaps": c.gaps, "note": c.note, "left out": c.left_out}
             for c in data.columns
         ]
         self.table(rows, ("gaps",))
+
+    def _left_out(self, counts: dict[str, int]) -> None:
+        for reason, number in counts.items():
+            self.say(f"  Left out: {_count(number, 'row')}, {reason}.", "yellow")
 
     def verdict(self, verdict: "Verdict") -> None:
         self.say(

@@ -56,9 +56,14 @@ def _pairs(
     for (i, j), outcome, p in zip(indices, outcomes, adjusted, strict=True):
         a, b, lead = entrants[i], entrants[j], (samples[:, i] - samples[:, j]).round(DIGITS)
         wins, ties, losses = (int(count.sum()) for count in (lead > 0, lead == 0, lead < 0))
-        differs, leaning = may_differ and p <= ALPHA, signed_ranks(lead) if tests.name == "wilcoxon" else lead
-        contrary = differs and bool(leaning.sum() * sign * (a.mean - b.mean) < 0)
+        differs = may_differ and p <= ALPHA
+        contrary = differs and _leaning(tests.name, lead) * sign * (a.mean - b.mean) < 0
         yield Pair(a.name, b.name, a.mean - b.mean, *outcome, p, differs, contrary, wins, ties, losses)
+
+
+def _leaning(test: str, lead: Floats) -> float:
+    """Positive if the test favours the first of a pair."""
+    return float((signed_ranks(lead) if test == "wilcoxon" else lead).sum())
 
 
 def _bounded(ends: Floats, entrants: Sequence[Standing], bounds: tuple[float, float]) -> Floats:

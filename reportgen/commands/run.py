@@ -41,11 +41,11 @@ def runner(
     """The function that runs one of these files. Many small ones are run before it returns."""
     attempts: dict[Path, Attempt] = {}
     if len(files) >= MANY and not options.scheduler:
-        due = [file for file in files if options.force or not _stamp(project, file).recall(file)]
-        if len(due) >= MANY:
+        attempts = {file: Attempt(saved) for file in files if (saved := _recalled(project, file, options))}
+        if len(due := [file for file in files if file not in attempts]) >= MANY:
             from reportgen.commands.side_by_side import side_by_side
 
-            attempts = side_by_side(project, due, options, listener)
+            attempts |= side_by_side(project, due, options, listener)
 
     def finish(file: Path) -> Outcome:
         attempt = attempts.get(file, Attempt())
@@ -63,13 +63,18 @@ def _stamp(project: Project, file: Path) -> Stamp:
     return Stamp(project.cache / "stamps" / f"{file.stem}.run")
 
 
+def _recalled(project: Project, file: Path, options: Options) -> Outcome | None:
+    saved = None if options.force else _stamp(project, file).recall(file)
+    return Outcome(**saved) if saved else None
+
+
 def run(project: Project, file: Path, options: Options, listener: Listener) -> Outcome:
-    stamp = _stamp(project, file)
     with locked(project, file.stem, listener):
-        if not options.force and (saved := stamp.recall(file)):
-            return Outcome(**saved)
+        if saved := _recalled(project, file, options):
+            return saved
         from reportgen.commands.update import Update
 
+        stamp = _stamp(project, file)
         stamp.watch([file])
         outcome = Update(project, options, listener).run(file, stamp)
         if not outcome.failed:

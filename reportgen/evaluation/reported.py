@@ -10,11 +10,10 @@ from reportgen.analysis.metrics import METRICS
 from reportgen.data.cells import is_total, numbers
 from reportgen.data.exported import exported_cells, integers
 from reportgen.errors import DataError, suggest
-from reportgen.results.records import AXES, DEFAULTS
+from reportgen.results.records import AXES, DEFAULTS, REPORTED
 from reportgen.spec.experiment import ALL, AUTOMATIC
 from reportgen.spec.source import WHOLE, File
 
-REPORTED = "reported"
 LEVELS = dict(zip(AXES, [REPORTED, ALL, AUTOMATIC, REPORTED, DEFAULTS, "", "0"], strict=True)) | {"class": ""}
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import RandomState  # Unlike `Generator`, it promises the same numbers in every version.
 from sklearn.model_selection import StratifiedKFold
 
+from reportgen.analysis.predictions import partition
 from reportgen.errors import DataError
 from reportgen.results.records import Ints, Split
 from reportgen.spec.source import WHOLE, Sizes, Source
@@ -65,9 +66,7 @@ def _test_sets(items: Items, source: Source, seed: int) -> Iterator[list[Ints]]:
 
 
 def _members(folds: Ints) -> list[Ints]:
-    order = np.argsort(folds, kind="stable")
-    order = order[folds[order] >= 0]
-    return np.split(order, np.flatnonzero(np.diff(folds[order])) + 1)
+    return [rows for rows in partition(folds) if folds[rows[0]] >= 0]
 
 
 def cross_validation(truth: Ints, groups: Ints | None, folds: int, seed: int) -> Iterator[list[Ints]]:
@@ -76,30 +75,31 @@ def cross_validation(truth: Ints, groups: Ints | None, folds: int, seed: int) ->
     if folds < 2:
         raise DataError("Cross-validation needs two groups or more, and a class with two items.", ("split",))
     random = RandomState(seed)
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=random)
-    while groups is not None:
-        yield _members(_deal(truth, groups, folds, random))
     while True:
-        with warnings.catch_warnings(action="ignore"):  # A method check names the small classes.
-            tests = [test for _, test in splitter.split(truth, truth) if len(test)]
-        yield tests
+        yield _stratified(truth, folds, random) if groups is None else _dealt(truth, groups, folds, random)
 
 
-def _deal(truth: Ints, groups: Ints, folds: int, random: RandomState) -> Ints:
-    """Each item's fold. A group goes to the fold that has least of its classes so far.
+def _stratified(truth: Ints, folds: int, random: RandomState) -> list[Ints]:
+    splitter = StratifiedKFold(folds, shuffle=True, random_state=random)
+    with warnings.catch_warnings(action="ignore"):  # A method check names the small classes.
+        return [test for _, test in splitter.split(truth, truth) if len(test)]
+
+
+def _dealt(truth: Ints, groups: Ints, folds: int, random: RandomState) -> list[Ints]:
+    """A group goes to the fold that has least of its classes so far.
 
     Large groups go first, but only roughly. `StratifiedGroupKFold` is strict about that, and so gives every
     repeat the same folds where the groups differ in size.
     """
     codes = np.unique(groups, return_inverse=True)[1]
-    members, weights = _members(codes), 1 / np.maximum(np.bincount(truth), 1)
+    members, weights = partition(codes), 1 / np.maximum(np.bincount(truth), 1)
     load, sizes, placed = np.zeros((folds, len(weights))), np.zeros(folds), np.empty(len(members), np.int64)
     for group in np.argsort(-np.bincount(codes) * random.uniform(0.2, 1, len(members)), kind="stable"):
         shares = np.bincount(truth[members[group]], minlength=len(weights)) * weights
         fold = placed[group] = np.lexsort([sizes, (load @ shares).round(12)])[0]
         load[fold] += shares
         sizes[fold] += len(members[group])
-    return placed[codes]
+    return partition(placed[codes])
 
 
 def _holdout(truth: Ints, units: Ints, share: float, random: RandomState) -> Ints:

@@ -21,7 +21,7 @@ def estimator_mistakes(experiment: Experiment) -> Iterator[UserError]:
         for index, step in enumerate(model.steps):
             method = "predict" if index == len(model.steps) - 1 else "transform"
             yield from _step_mistakes(step, method, ("models", name, "steps", index, step.name))
-        for key, values in _varied(model):
+        for key, values in model.varied():
             yield from _varied_mistakes(experiment, model, values, ("models", name, *key))
 
 
@@ -92,13 +92,6 @@ def _check_values(estimator: Any) -> None:
     for part in (estimator, *nested):
         if hasattr(part, "_parameter_constraints") and not inspect.isclass(part):
             part._validate_params()
-
-
-def _varied(model: Model) -> Iterator[tuple[Key, list[Any]]]:
-    yield from ((("sweep", name), values) for name, values in model.sweep.items())
-    yield from ((("tune", name), values) for name, values in model.tune.items())
-    for name, source in model.sample.params.items() if model.sample else ():
-        yield ("sample", "params", name), source.choice or [source.at(0.5)]
 
 
 def _varied_mistakes(

@@ -12,6 +12,7 @@ from reportgen.columns import Column
 
 FORMAT = 1
 DEFAULTS = "{}"  # the `params` of a model at its defaults, or tuned
+REPORTED = "reported"  # the data and the model of a `scores` table that names none
 AXES = ["data", "task", "features", "model", "params", "size", "repeat"]
 
 Ints = NDArray[np.integer[Any]]

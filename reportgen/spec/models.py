@@ -2,13 +2,14 @@
 
 import math
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from reportgen import limits
+from reportgen.errors import Key
 from reportgen.spec.base import Entry, Many, Text, Value, listed, same
 
 INNER_FOLDS = 5  # of `tune`
@@ -155,6 +156,13 @@ class Model(Chain):
     def is_varied_on(self, source: str, point: Mapping[str, float]) -> bool:
         place = {"data": source, **point}
         return all(any(same(text, place.get(axis)) for text in texts) for axis, texts in self.vary_on.items())
+
+    def varied(self) -> Iterator[tuple[Key, list[Any]]]:
+        """Each parameter's key within the model, with its values. Of a range there is only the middle."""
+        yield from ((("sweep", name), values) for name, values in self.sweep.items())
+        yield from ((("tune", name), values) for name, values in self.tune.items())
+        for name, source in self.sample.params.items() if self.sample else ():
+            yield ("sample", "params", name), source.choice or [source.at(0.5)]
 
     def swept(self) -> list[Params]:
         return [{name: value} for name, values in self.sweep.items() for value in values]

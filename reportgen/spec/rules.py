@@ -8,7 +8,7 @@ from reportgen import limits
 from reportgen.errors import Key, UserError, suggest
 from reportgen.private import is_secret
 from reportgen.spec.experiment import BASELINE, NO_FEATURES, Experiment
-from reportgen.spec.models import INNER_FOLDS, Model, Params
+from reportgen.spec.models import INNER_FOLDS, Model
 from reportgen.spec.source import Source, Split
 
 
@@ -47,14 +47,12 @@ def _references(experiment: Experiment) -> Iterator[UserError]:
 
 
 def _secrets(name: str, model: Model) -> Iterator[UserError]:
-    drawn = {key: one.choice for key, one in model.sample.params.items()} if model.sample else {}
-    kinds: dict[str, Params] = {"sweep": model.sweep, "sample": drawn, "tune": model.tune}
-    for kind, varied in kinds.items():
-        for parameter in (key for key, values in varied.items() if is_secret(values, key)):
+    for key, values in model.varied():
+        if is_secret(values, str(key[-1])):
             yield UserError(
                 "These values name their results, so they are published, and one looks like an absolute "
                 "path, an address or a credential. Use a relative path, or a model for each value.",
-                ("models", name, kind, parameter),
+                ("models", name, *key),
             )
 
 

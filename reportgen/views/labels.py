@@ -14,7 +14,7 @@ import pandas as pd
 from reportgen.analysis.labels import assignments
 from reportgen.analysis.report import Report
 from reportgen.analysis.words import listing
-from reportgen.results.records import DEFAULTS
+from reportgen.results.records import DEFAULTS, REPORTED
 from reportgen.spec.experiment import ALL, BASELINE, NO_FEATURES
 from reportgen.spec.source import WHOLE
 from reportgen.spec.view_axes import GENERATOR_AXES, RATIO, VIEW_AXES, Place
@@ -42,7 +42,6 @@ _SIZE_PHRASES = {
     "smallest": "smallest training size",
     "largest": "largest training size",
 }
-REPORTED = "reported"  # the data and the model of a `scores` table that names none
 
 
 def headings(axes: Iterable[str]) -> list[str]:

@@ -85,10 +85,12 @@ def _sizes(
 ) -> pd.DataFrame:
     """A share that comes to different counts keeps its own name, so that tasks can be averaged at it."""
     counts = rows["size"].map({size: labels.size_label(size) for size in rows["size"].unique()})
-    keys = zip(rows["data"], rows["task"], rows["size"], strict=True) if shares else [()] * len(rows)
-    share = pd.Series(map(shares.get, keys), rows.index, dtype=float)
-    differs = rows["size"].groupby(share).transform("nunique") > 1
-    text = counts.astype(object).mask(differs, (100 * share[differs]).map("{:g}%".format))
+    text = counts.astype(object)
+    if shares:
+        keys = zip(rows["data"], rows["task"], rows["size"], strict=True)
+        share = pd.Series(map(shares.get, keys), rows.index, dtype=float)
+        differs = rows["size"].groupby(share).transform("nunique") > 1
+        text = text.mask(differs, (100 * share[differs]).map("{:g}%".format))
     order = list(rows["size"].groupby(text).mean().sort_values().index)
     if wanted is None:
         return rows.assign(**{SIZE: pd.Categorical(text, order, True)})
