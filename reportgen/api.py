@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from warnings import warn
 
-from reportgen.commands.options import TOLERANCE, Options
-from reportgen.listener import Listener
+from reportgen.commands.context import TOLERANCE, Context, Listener
 from reportgen.project import Project
 
 if TYPE_CHECKING:
@@ -22,6 +21,10 @@ PathLike = str | Path
 class _Warner(Listener):
     def warn(self, text: str) -> None:
         warn(text, RuntimeWarning, stacklevel=2)
+
+
+def _context(root: PathLike, *options: Any) -> Context:
+    return Context(Project(Path(root)), _Warner(), *options)
 
 
 def _frame(rows: Iterable[dict[str, Any]]) -> "DataFrame":
@@ -49,10 +52,12 @@ def check(*experiments: PathLike, root: PathLike = ".") -> "DataFrame":
 
     project = Project(Path(root))
     return _frame(
-        {"experiment": file.stem, "data": part.data.name} | asdict(column)
+        {"experiment": file.stem, "data": planned.data.name}
+        | asdict(column)
+        | {"left_out": str(column.left_out)}
         for file in project.find(experiments)
-        for part in check(project, file).parts
-        for column in part.data.columns
+        for planned in check(project, file).data
+        for column in planned.data.columns
     )
 
 
@@ -66,9 +71,9 @@ def run(
     """Fit what is missing, and return the ranking. Failed fits give a `RuntimeWarning`."""
     from reportgen.commands.run import runner
 
-    project = Project(Path(root))
-    files = project.find(experiments)
-    outcomes = list(map(runner(project, files, Options(jobs, scheduler, force), _Warner()), files))
+    context = _context(root, jobs, scheduler, force)
+    files = context.project.find(experiments)
+    outcomes = list(map(runner(context, files), files))
     return _frame(
         {"experiment": o.name} | row | {"fitted": o.fitted} for o in outcomes for row in o.standings
     )
@@ -78,10 +83,10 @@ def render(*experiments: PathLike, root: PathLike = ".") -> list[Path]:
     """Write the pages, and return each experiment's folder."""
     from reportgen.commands.render import render, render_home
 
-    project = Project(Path(root))
-    files = project.find(experiments)
-    folders = [render(project, file, _Warner()) for file in files]
-    render_home(project, files, _Warner())
+    context = _context(root)
+    files = context.project.find(experiments)
+    folders = [render(context, file) for file in files]
+    render_home(context, files)
     return folders
 
 
@@ -102,9 +107,9 @@ def export(experiment: PathLike, table: str, *, root: PathLike = ".") -> "DataFr
     """One of the tables `splits`, `predictions`, `scores`, `fold_scores` and `comparisons`."""
     import pandas as pd
 
-    from reportgen.commands.export import pieces
+    from reportgen.commands.render import exported
 
-    return pd.concat(pieces(Project(Path(root)), experiment, table), ignore_index=True)
+    return pd.concat(exported(Project(Path(root)), experiment, table), ignore_index=True)
 
 
 def fetch(*experiments: PathLike, root: PathLike = ".") -> int:
@@ -122,11 +127,10 @@ def verify(
     tolerance: float = TOLERANCE,
 ) -> "DataFrame":
     """Fit again and compare with the stored results. Returns a row per experiment."""
-    from reportgen.commands.update import Update
     from reportgen.commands.verify import verify
 
-    update = Update(Project(Path(root)), Options(jobs, scheduler), _Warner())
-    verdicts = [verify(update, file, tolerance) for file in update.project.find(experiments)]
+    context = _context(root, jobs, scheduler)
+    verdicts = [verify(context, file, tolerance) for file in context.project.find(experiments)]
     return _frame(
         {"experiment": v.name, "passed": v.passed, "predictions": v.predictions, "differing": v.differing}
         | {"largest_difference": v.scores["difference"].max(), "changed": ", ".join(v.changed)}
@@ -138,4 +142,4 @@ def clean(*, root: PathLike = ".") -> int:
     """Delete caches and superseded fits, and return the bytes freed."""
     from reportgen.commands.clean import clean
 
-    return clean(Project(Path(root)), _Warner())
+    return clean(_context(root))

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from reportgen.commands.options import TOLERANCE, Options
+from reportgen.commands.context import TOLERANCE, Context
 from reportgen.commands.run import runner
 from reportgen.errors import RunError, UserError
 from reportgen.project import Project
@@ -27,6 +27,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 project, terminal = Project(Path()), Terminal()
+context = Context(project, terminal)
 
 
 def _names(incomplete: str) -> list[str]:
@@ -73,14 +74,14 @@ def _each(names: list[str] | None, step: Callable[[Path], int], is_rendering: bo
     if is_rendering:
         from reportgen.commands.render import render_home
 
-        render_home(project, files, terminal)
+        render_home(context, files)
         if max(statuses) == DONE:
             terminal.say(f"The pages are in {project.pages}. See them with `mkdocs serve`.")
     raise typer.Exit(max(statuses))
 
 
-def _runner(names: list[str] | None, options: Options) -> Callable[[Path], int]:
-    run = runner(project, project.find(names or ()), options, terminal)
+def _runner(names: list[str] | None, context: Context) -> Callable[[Path], int]:
+    run = runner(context, project.find(names or ()))
 
     def step(file: Path) -> int:
         outcome = run(file)
@@ -93,7 +94,7 @@ def _runner(names: list[str] | None, options: Options) -> Callable[[Path], int]:
 def _render(file: Path) -> int:
     from reportgen.commands.render import render
 
-    render(project, file, terminal)
+    render(context, file)
     return DONE
 
 
@@ -131,7 +132,7 @@ def check(files: Files = None) -> None:
 @app.command(epilog="Example: reportgen run penguins --jobs 4")
 def run(files: Files = None, jobs: Jobs = None, scheduler: Scheduler = None, force: Force = False) -> None:
     """Fit what is missing, and print the ranking."""
-    _each(files, _runner(files, Options(jobs, scheduler, force)))
+    _each(files, _runner(files, Context(project, terminal, jobs, scheduler, force)))
 
 
 @app.command(epilog="Example: reportgen render && mkdocs serve")
@@ -149,7 +150,7 @@ def build(
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 if a fit failed.")] = False,
 ) -> None:
     """Run, then render."""
-    run = _runner(files, Options(jobs, scheduler, force))
+    run = _runner(files, Context(project, terminal, jobs, scheduler, force))
 
     def step(file: Path) -> int:
         status = run(file)
@@ -180,11 +181,10 @@ def verify(
     tolerance: Annotated[float, typer.Option(min=0, help="How far a score may move.")] = TOLERANCE,
 ) -> None:
     """Fit again and compare with the stored results, which stay as they are."""
-    from reportgen.commands.update import Update
     from reportgen.commands.verify import verify
 
     def step(file: Path) -> int:
-        verdict = verify(Update(project, Options(jobs, scheduler), terminal), file, tolerance)
+        verdict = verify(Context(project, terminal, jobs, scheduler), file, tolerance)
         terminal.verdict(verdict)
         return DONE if verdict.passed else FAILED
 
@@ -198,9 +198,9 @@ def export(
 ) -> None:
     """Write one table as CSV to standard output."""
     from reportgen.analysis.export import csv_text
-    from reportgen.commands.export import pieces
+    from reportgen.commands.render import exported
 
-    for number, piece in enumerate(pieces(project, name, table)):
+    for number, piece in enumerate(exported(project, name, table)):
         sys.stdout.buffer.write(csv_text(piece, header=number == 0).encode())
 
 
@@ -209,7 +209,7 @@ def clean() -> None:
     """Delete caches and superseded fits. Stored results stay."""
     from reportgen.commands.clean import clean
 
-    terminal.say(f"Freed {clean(project, terminal) / 1e6:,.1f} MB.")
+    terminal.say(f"Freed {clean(context) / 1e6:,.1f} MB.")
 
 
 @app.command(epilog="Example: reportgen schema > experiments/schema.json")

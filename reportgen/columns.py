@@ -1,15 +1,24 @@
 """How a column of the data was understood."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Literal
 
 Kind = Literal["number", "category", "date", "text", "image", "tags", "sparse"]
 
-# Reasons to leave a column out of the automatic features that follow from the file's keys.
-SPLITS_ROWS = "splits the rows"
-NOT_THE_TEXT = "is not the document's text"
-AMONG_SPARSE = "is one of the sparse columns"
-NEEDS_STEPS = "needs a feature set of its own"
+
+class LeftOut(StrEnum):
+    """Why automatic features skip a column. Results store these words, so a change needs a migration."""
+
+    NO = ""
+    SPLITS_ROWS = "splits the rows"
+    NOT_THE_TEXT = "is not the document's text"
+    AMONG_SPARSE = "is one of the sparse columns"
+    NEEDS_STEPS = "needs a feature set of its own"
+    EMPTY = "is empty"
+    CONSTANT = "has only one value"
+    ID = "looks like an id"
+    ROW_NUMBER = "looks like a row number"
 
 
 @dataclass(frozen=True)
@@ -20,4 +29,4 @@ class Column:
     kind: Kind
     gaps: int = 0
     note: str = ""  # such as "decimal comma" or "day first"
-    left_out: str = ""  # why automatic features skip it, such as "looks like an id"
+    left_out: LeftOut = LeftOut.NO

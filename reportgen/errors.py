@@ -40,4 +40,5 @@ def suggest(word: object, choices: Iterable[object]) -> str:
     if near := get_close_matches(str(word).casefold(), known, n=1):
         return f"Did you mean {known[near[0]]!r}?"
     names = [repr(name) for name in known.values()]
-    return f"Choose from {', '.join(names[:20])}{', …' * (len(names) > 20)}." if names else "There are none."
+    shown = names if len(names) <= 20 else [*names[:20], "…"]
+    return f"Choose from {', '.join(shown)}." if names else "There are none."

@@ -16,6 +16,10 @@ class Project:
         return self.root / ".cache" / "reportgen"
 
     @property
+    def documents(self) -> Path:
+        return self.cache / "documents"
+
+    @property
     def pages(self) -> Path:
         return self.root / "docs" / "results"
 

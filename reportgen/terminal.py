@@ -10,22 +10,18 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from reportgen.commands.run import Outcome
-from reportgen.listener import Listener
+from reportgen.analysis.prose.words import counted
+from reportgen.commands.context import Listener, Outcome
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
     from reportgen.commands.check import Checked
     from reportgen.commands.verify import Verdict
-    from reportgen.evaluation.plan import Part
+    from reportgen.plan.plan import PlannedData
 
 MOST_ROWS = 40
 REFRESH_SECONDS, LOG_SECONDS = 0.1, 30.0
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 class Terminal(Listener):
@@ -87,7 +83,8 @@ class Terminal(Listener):
 
     def outcome(self, outcome: Outcome) -> None:
         self.say(
-            f"{outcome.name}: {_count(outcome.fitted, 'fit') if outcome.fitted else 'nothing to fit'}", "bold"
+            f"{outcome.name}: {counted(outcome.fitted, 'fit') if outcome.fitted else 'nothing to fit'}",
+            "bold",
         )
         if outcome.unchecked:
             absent = ", ".join(outcome.unchecked)
@@ -107,7 +104,7 @@ class Terminal(Listener):
                 self.say(f"    {line}", "cyan")
         if outcome.failed:
             self.warn(
-                f"FAILED: {_count(outcome.failed, 'fit')} of {outcome.name}, not counting random draws.",
+                f"FAILED: {counted(outcome.failed, 'fit')} of {outcome.name}, not counting random draws.",
                 "bold red",
             )
         self.say("")
@@ -124,22 +121,21 @@ class Terminal(Listener):
         self.table(rows, (metric,))
 
     def checked(self, checked: "Checked") -> None:
-        self.say(f"{checked.name}: valid, {_count(checked.fits, 'fit')}", "bold")
-        for source, parts in groupby(checked.parts, key=lambda part: part.data.source):
-            first, *others = parts
-            self._part(f"{source} (the first of {len(others) + 1:,} data sets)" if others else source, first)
+        self.say(f"{checked.name}: valid, {counted(checked.fits, 'fit')}", "bold")
+        for source, own in groupby(checked.data, key=lambda planned: planned.data.source):
+            first, *others = own
+            self._data(f"{source} (the first of {len(others) + 1:,} data sets)" if others else source, first)
         for source in checked.absent:
             self.say(f"  {source} is absent, so it was not checked and its fits are not counted.", "yellow")
         self.say("")
 
-    def _part(self, title: str, part: "Part") -> None:
-        data = part.data
-        self.say(f"  {title}: {_count(data.items, 'item')}, target {data.target}. {' '.join(data.notes)}")
+    def _data(self, title: str, planned: "PlannedData") -> None:
+        data = planned.data
+        self.say(f"  {title}: {counted(data.items, 'item')}, target {data.target}. {' '.join(data.notes)}")
         self._left_out(data.left_out)
-        for task in part.tasks:
-            counts = [f"{name} ({(task.truth == code).sum():,})" for code, name in enumerate(task.classes)]
+        for task in planned.tasks:
             self._left_out(task.left_out)
-            self.say(f"  Classes: {', '.join(counts[:MOST_ROWS])}{', …' * (len(counts) > MOST_ROWS)}")
+            self.say(f"  {task.target.summary(task.truth)}")
         rows = [
             {"column": c.name, "read as": c.kind, "gaps": c.gaps, "note": c.note, "left out": c.left_out}
             for c in data.columns
@@ -148,14 +144,14 @@ class Terminal(Listener):
 
     def _left_out(self, counts: dict[str, int]) -> None:
         for reason, number in counts.items():
-            self.say(f"  Left out: {_count(number, 'row')}, {reason}.", "yellow")
+            self.say(f"  Left out: {counted(number, 'row')}, {reason}.", "yellow")
 
     def verdict(self, verdict: "Verdict") -> None:
         self.say(
             f"{verdict.name}: {'verified' if verdict.passed else 'DIFFERS'}",
             "bold" if verdict.passed else "bold red",
         )
-        self.say(f"  {verdict.differing:,} of {_count(verdict.predictions, 'prediction')} differ.")
+        self.say(f"  {verdict.differing:,} of {counted(verdict.predictions, 'prediction')} differ.")
         if len(verdict.scores):
             largest = verdict.scores["difference"].max()
             self.say(f"  No score moved by more than {largest:.2g}; the tolerance is {verdict.tolerance:g}.")

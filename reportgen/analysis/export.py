@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis import scoring
-from reportgen.analysis.predictions import Predictions
 from reportgen.analysis.report import Report
-from reportgen.analysis.scoring import Scored
-from reportgen.results.records import AXES, Block
+from reportgen.analysis.scores import frames
+from reportgen.analysis.scores.frames import Scored
+from reportgen.results.records import AXES, Block, Predictions
 from reportgen.spec.source import WHOLE
 
 PIECE = 200_000  # rows, roughly
@@ -53,10 +52,8 @@ def _inert(column: pd.Series) -> pd.Series:
 
 def _splits(report: Report) -> Iterator[pd.DataFrame]:
     for task in report.results.tasks.values():
-        for splits in _batched(
-            task.splits, lambda split, task=task: task.train_size(split) + len(split.test)
-        ):
-            parts = [rows for split in splits for rows in (task.train(split), split.test)]
+        for splits in _batched(task.splits, lambda split: split.train_size + len(split.test)):
+            parts = [rows for split in splits for rows in (split.train, split.test)]
             lengths = list(map(len, parts))
             keys = [(s.size, s.repeat, s.fold, role) for s in splits for role in ("train", "test")]
             rows = pd.DataFrame(keys, columns=["size", "repeat", "fold", "role"]).take(
@@ -68,44 +65,41 @@ def _splits(report: Report) -> Iterator[pd.DataFrame]:
 
 
 def _predictions(report: Report) -> Iterator[pd.DataFrame]:
-    frames = _frames(map(_predicted, report.results.blocks()), ["fold", "item", "truth", "predicted"])
-    return (frame.rename(columns={"value": "score"}) for frame in frames)
+    pieces = _frames(map(_predicted, report.results.blocks()), ["fold", "item", "truth", "predicted"])
+    return (piece.rename(columns={"value": "score"}) for piece in pieces)
 
 
 def _predicted(block: Block) -> Scored:
     """A failed fit has its rows, with nothing predicted."""
-    labels = np.array([*block.task.classes, None], dtype=object)
-    score = np.broadcast_to(np.nan if block.score is None else block.score, block.predicted.shape)
-    columns = {"fold": block.fold, "item": block.task.items[block.rows], "value": score}
-    return scoring.scored(
-        block, columns | {"truth": labels[block.truth], "predicted": labels[block.predicted]}
+    score = np.broadcast_to(block.outputs.get("score", np.nan), block.predicted.shape)
+    values = {"truth": block.target.decode(block.truth), "predicted": block.target.decode(block.predicted)}
+    return frames.scored(
+        block, values | {"fold": block.fold, "item": block.task.items[block.rows], "value": score}
     )
 
 
 def _scores(report: Report) -> Iterator[pd.DataFrame]:
-    scores = (
-        one for block in report.results.blocks() for one in _scored(report, block, Predictions.of(block))
-    )
+    scores = (one for block in report.results.blocks() for one in _scored(report, block, block))
     yield from _frames(scores, ["metric", "class"])
-    if len(report.reported):
-        yield report.reported
+    if len(report.imported):
+        yield report.imported
 
 
 def _fold_scores(report: Report) -> Iterator[pd.DataFrame]:
-    folds = ((block, fold) for block in report.results.blocks() for fold in Predictions.of(block).folds())
+    folds = ((block, fold) for block in report.results.blocks() for fold in block.folds())
     scores = (one for block, fold in folds for one in _scored(report, block, fold, fold=fold.fold[0]))
     return _frames(scores, ["fold", "metric", "class"])
 
 
 def _scored(report: Report, block: Block, predictions: Predictions, **columns: Any) -> Iterator[Scored]:
     metrics = report.experiment.all_metrics
-    yield scoring.overall(block, predictions, metrics, **columns, **{"class": np.array("", dtype=object)})
-    yield from scoring.by_class(block, predictions, metrics, **columns)
+    yield frames.overall(block, predictions, metrics, **columns, **{"class": np.array("", dtype=object)})
+    yield from frames.by_class(block, predictions, metrics, **columns)
 
 
 def _frames(scores: Iterable[Scored], names: list[str]) -> Iterator[pd.DataFrame]:
     return (
-        scoring.frame(batch, [*names, "value"])
+        frames.frame(batch, [*names, "value"])
         for batch in _batched(scores, lambda one: one.columns["value"].size)
     )
 
@@ -114,7 +108,9 @@ def _comparisons(report: Report) -> Iterator[pd.DataFrame]:
     for ranking in report.comparisons():
         if ranking.test:
             shared = {key: getattr(ranking, key) for key in ("data", "task", "size", "metric", "test")}
-            if ranking.unit == "replicates" and len(report.rankings) > 1:  # Else points look alike.
+            if (
+                ranking.unit == "replicates" and len(report.means.drop_duplicates(["point", "task"])) > 1
+            ):  # Else points look alike.
                 shared["data"] = ranking.title
             yield pd.DataFrame(map(vars, ranking.pairs)).assign(**shared)
 

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.commands.update import opened
-from reportgen.evaluation.contents import Contents
-from reportgen.evaluation.plan import AbsentDataError, Part, make_plan
-from reportgen.evaluation.todo import Todo
+from reportgen.plan.missing import Missing
+from reportgen.plan.plan import AbsentDataError, Plan, PlannedData
+from reportgen.plan.stale import Checksums
 from reportgen.project import Project
-from reportgen.results.store import MANIFEST
+from reportgen.results.read import MANIFEST
 
 
 @dataclass(frozen=True)
 class Checked:
     name: str
-    parts: list[Part]
+    data: list[PlannedData]
     absent: list[str]  # sources that could not be checked
     fits: int
 
@@ -23,15 +23,14 @@ def check(project: Project, file: Path) -> Checked:
     """Absent data is no mistake if it can be downloaded, or if there are stored results."""
     has_results = (project.results(file.stem) / MANIFEST).exists()
     with opened(file) as experiment:
-        todo = Todo(make_plan(Contents.of(experiment, None), project.cache / "documents"), None)
-        todo.workloads()
-        todo.reported()
+        plan = Plan(Checksums.of(experiment), None, project.documents, {})
+        missing = Missing(plan, None)
+        missing.workloads()
+        missing.reported()
+    absent = {mistake: mistake.source for mistake in plan.mistakes if isinstance(mistake, AbsentDataError)}
     absent = {
-        mistake: mistake.source
-        for mistake in todo.mistakes
-        if isinstance(mistake, AbsentDataError)
-        and (has_results or experiment.sources[mistake.source].download)
+        mistake: name for mistake, name in absent.items() if has_results or experiment.sources[name].download
     }
-    if mistakes := [mistake for mistake in todo.mistakes if mistake not in absent]:
+    if mistakes := [mistake for mistake in plan.mistakes if mistake not in absent]:
         raise experiment.document.error(mistakes)
-    return Checked(experiment.name, list(todo.plan.parts.values()), list(absent.values()), todo.fits)
+    return Checked(experiment.name, list(plan.data.values()), list(absent.values()), missing.fits)

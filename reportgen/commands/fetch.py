@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from reportgen.commands.context import Listener
 from reportgen.errors import UserError
-from reportgen.listener import Listener
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.load import load
 
@@ -17,7 +17,7 @@ def fetch(file: Path, listener: Listener) -> dict[str, int]:
 
 
 def fetch_source(experiment: Experiment, name: str, listener: Listener) -> int:
-    from reportgen.data import download
+    from reportgen.data.files import download
 
     try:
         return download.fetch(

@@ -99,5 +99,5 @@ class Start:
         present = path.read_bytes() if path.exists() else b""
         lines = [line for line in map(str.encode, wanted) if line not in present.splitlines()]
         with path.open("ab") as file:
-            file.writelines(line + b"\n" for line in [b""] * bool(present and lines) + lines)
+            file.writelines(line + b"\n" for line in ([b""] if present and lines else []) + lines)
         return [path] if lines else []

@@ -10,21 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from reportgen import limits
-from reportgen.data.storage import walk
+from reportgen.data.files.storage import walk
 from reportgen.errors import DataError
 from reportgen.files import digest, file_digest, write_if_changed
+from reportgen.project import Project
 
 
 class Stamp:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, project: Project, file: Path, step: str) -> None:
+        self.file, self.path = file, project.cache / "stamps" / f"{file.stem}.{step}"
         self.watched: dict[str, str | None] = {}
 
-    def recall(self, file: Path) -> Any:
-        """What was saved for this experiment file, if nothing watched has changed since; else None."""
+    def recall(self) -> Any:
+        """What was saved for the experiment file, if nothing watched has changed since; else None."""
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             saved = json.loads(self.path.read_bytes())
-            if saved["program"] == _program() and str(file.absolute()) in saved["watched"]:
+            if saved["program"] == _program() and str(self.file.absolute()) in saved["watched"]:
                 is_fresh = all(_content(Path(path)) == then for path, then in saved["watched"].items())
                 return saved["value"] if is_fresh else None
         return None

@@ -1,31 +1,35 @@
-"""The part of `run` that needs the heavy libraries."""
+"""The part of `run` that needs pandas. scikit-learn is imported only if there is something to plan."""
 
+import importlib
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from reportgen.analysis.report import Report
+from reportgen.commands.context import Context, Outcome
 from reportgen.commands.fetch import fetch_source
-from reportgen.commands.options import Options
-from reportgen.commands.run import MOST_LISTED, Outcome
 from reportgen.commands.stamp import Stamp
+from reportgen.data.files.locate import paths
 from reportgen.errors import UserError
-from reportgen.evaluation.contents import Contents, failures, read_paths
-from reportgen.listener import Listener
-from reportgen.project import Project
-from reportgen.results.current import require_current
-from reportgen.results.store import MANIFEST, Results
+from reportgen.plan.stale import Checksums, failures, is_complete, read_paths
+from reportgen.results.cache import DamagedCacheError
+from reportgen.results.read import MANIFEST, Results
 from reportgen.spec.code import imported_afresh, modules_beside
-from reportgen.spec.definition import own_modules
+from reportgen.spec.digests import own_modules
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.load import load
 
 if TYPE_CHECKING:
-    from reportgen.evaluation.evaluate import Executor
+    from reportgen.data.dataset import Dataset
+
+LARGEST_HANDED_OVER = 2**27  # bytes of a file; its data set exists twice on its way from another process
+MOST_LISTED = 3  # tasks whose own rankings the terminal shows
 
 
 @contextmanager
@@ -33,7 +37,7 @@ def opened(file: Path) -> Iterator[Experiment]:
     """The experiment, with the modules beside it importable. A mistake has estimators checked too."""
 
     def estimator_mistakes(experiment: Experiment) -> Iterator[UserError]:
-        from reportgen.evaluation import validation
+        from reportgen.fitting import validation
 
         return validation.estimator_mistakes(experiment)
 
@@ -43,6 +47,27 @@ def opened(file: Path) -> Iterator[Experiment]:
             yield experiment
 
 
+def update(context: Context, file: Path, stamp: Stamp) -> Outcome:
+    folder, fitted = context.project.results(file.stem), 0
+    with opened(file) as experiment:
+        stamp.watch(read_paths(experiment))
+        results = Results(folder) if (folder / MANIFEST).exists() and not context.force else None
+        checksums = Checksums.of(experiment)
+        if results is None or not is_complete(checksums, results):
+            fits = context.project.cache / "fits" / experiment.name
+            checksums, results, fitted = evaluated(context, checksums, results, fits, folder)
+    report = Report(experiment, results)
+    return Outcome(
+        name=experiment.name,
+        fitted=fitted,
+        failed=int(failures(report.experiment, results)["failed"].sum()),
+        unchecked=checksums.absent,
+        standings=report.standings.to_dict("records"),
+        overall=_overall(report),
+        notes=[asdict(note) for note in report.notes],
+    )
+
+
 def _overall(report: Report) -> list[dict[str, Any]]:
     if report.standings.groupby(["data", "task"]).ngroups <= MOST_LISTED or not (ranking := report.headline):
         return []
@@ -50,68 +75,53 @@ def _overall(report: Report) -> list[dict[str, Any]]:
     return [shared | {"model": s.label, "mean": s.mean, "reason": s.reason} for s in ranking.standings]
 
 
-@dataclass(frozen=True)
-class Update:
-    project: Project
-    options: Options
-    listener: Listener
+def evaluated(
+    context: Context, checksums: Checksums, stored: Results | None, fits: Path, folder: Path
+) -> tuple[Checksums, Results, int]:
+    """With the cache of fits in `fits`, and the results going to `folder`. Absent data is downloaded."""
+    loaded = _first_source(context, checksums)
 
-    def run(self, file: Path, stamp: Stamp) -> Outcome:
-        folder = self.project.results(file.stem)
-        with opened(file) as experiment:
-            stamp.watch(read_paths(experiment))
-            results = Results(folder) if (folder / MANIFEST).exists() and not self.options.force else None
-            contents, fitted = Contents.of(experiment, results), 0
-            if results is None or not contents.are_stored():
-                fits = self.project.cache / "fits" / experiment.name
-                contents, results, fitted = self.evaluate(contents, fits, folder)
-            require_current(experiment, results)
-        report = Report(experiment, results)
-        return Outcome(
-            name=experiment.name,
-            fitted=fitted,
-            failed=int(failures(experiment, results)["failed"].sum()),
-            unchecked=contents.absent,
-            standings=report.standings.to_dict("records"),
-            overall=_overall(report),
-            notes=[asdict(note) for note in report.notes],
-        )
+    from reportgen.commands.evaluate import evaluate
+    from reportgen.plan.plan import AbsentDataError, Plan
 
-    def evaluate(self, contents: Contents, fits: Path, folder: Path) -> tuple[Contents, Results, int]:
-        """With the cache of fits in `fits`, and the results going to `folder`. Absent data is downloaded."""
-        from reportgen.evaluation.head_start import with_first_source
-        from reportgen.evaluation.pool import worker_count
+    experiment = checksums.experiment
+    while True:
+        state = np.random.get_state()  # Fits seed the global generator, which is the caller's.
+        try:
+            plan = Plan(checksums, stored, context.project.documents, loaded)
+            return checksums, *evaluate(context, plan, fits, folder)
+        except DamagedCacheError:
+            context.listener.say("The cache was damaged, and is being made again.")
+        except AbsentDataError as error:
+            fetch_source(experiment, error.source, context.listener)
+            checksums = Checksums.of(experiment)
+            if error.source in checksums.absent:
+                raise experiment.document.error([error]) from None
+        finally:
+            np.random.set_state(state)
 
-        experiment, documents = contents.experiment, self.project.cache / "documents"
-        workers = worker_count(self.options.jobs)
-        contents = with_first_source(contents, documents) if workers > 1 else contents
-        from reportgen.evaluation.evaluate import Evaluation
-        from reportgen.evaluation.plan import AbsentDataError
-        from reportgen.results.cache import DamagedCacheError
 
-        evaluation = Evaluation(
-            self._executor(experiment, workers), self.listener, documents, fits, self.options.force
-        )
-        while True:
-            state = np.random.get_state()  # Fits seed the global generator, which is the caller's.
-            try:
-                return contents, *evaluation.run(contents, folder)
-            except DamagedCacheError:
-                self.listener.say("The cache was damaged, and is being made again.")
-            except AbsentDataError as error:
-                fetch_source(experiment, error.source, self.listener)
-                contents = Contents.of(experiment, contents.stored)
-                if error.source in contents.absent:
-                    raise experiment.document.error([error]) from None
-            finally:
-                np.random.set_state(state)
+def _first_source(context: Context, checksums: Checksums) -> dict[str, "Dataset"]:
+    """One core reads data while the other imports scikit-learn, which takes about as long.
 
-    def _executor(self, experiment: Experiment, workers: int) -> "Executor":
-        if self.options.scheduler:
-            from reportgen.evaluation.cluster import Cluster
-            from reportgen.evaluation.versions import current_versions
+    If that fails, the plan reads the source again, and reports the mistake with the others.
+    """
+    from reportgen.data import load as data
+    from reportgen.data.formats.generated import Variant
+    from reportgen.workers.pool import FORKS, pool, worker_count
 
-            return Cluster(self.options.scheduler, own_modules(experiment), current_versions(experiment))
-        from reportgen.evaluation.execute import Local
-
-        return Local(workers)
+    experiment = checksums.experiment
+    files = [
+        (name, source)
+        for name, source in experiment.sources.items()
+        if source.path and checksums.sources[name]
+    ]
+    if not FORKS or not files or worker_count(context.jobs) == 1 or "sklearn" in sys.modules:
+        return {}
+    name, source = files[0]
+    if any(path.stat().st_size > LARGEST_HANDED_OVER for path in paths(source, experiment.folder)):
+        return {}
+    with pool(partial(data.load, experiment, name, cache=context.project.documents), workers=1) as submit:
+        dataset = submit(Variant(name))
+        importlib.import_module("reportgen.commands.evaluate")
+        return {} if dataset.exception() else {name: dataset.result()}

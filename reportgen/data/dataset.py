@@ -1,6 +1,7 @@
 """What every reader ends in."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from reportgen.columns import Column
+from reportgen.spec.base import Problem
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,9 @@ class Dataset:
 
     format: str
     target: str
-    labels: pd.Series
-    """Indexed by item. Trimmed text after `classes`; for a source with `tasks`, tuples of tags."""
+    problem: Problem
+    truth: pd.Series
+    """Indexed by item, as the kind of target reads it; for a source with `tasks`, tuples of tags."""
     frame: pd.DataFrame
     """The other columns, by kind: number float64, date datetime64, category and text str (all with NaN
     for gaps, but "" in text), image 2-D uint8 arrays, tags tuples."""
@@ -36,3 +39,7 @@ class Dataset:
     """How many rows were left out, by reason, such as "no label"."""
     notes: tuple[str, ...] = ()
     """How the file was read, such as its encoding. Published, so with no cell or file name."""
+
+    def rows(self, items: NDArray[Any]) -> NDArray[np.intp]:
+        """The positions of these items."""
+        return np.asarray(self.truth.index.searchsorted(items))

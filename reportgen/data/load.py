@@ -10,40 +10,41 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from reportgen.columns import AMONG_SPARSE, NOT_THE_TEXT, SPLITS_ROWS, Column
-from reportgen.data import labels as targets
+from reportgen.columns import Column, LeftOut
 from reportgen.data.dataset import Dataset
-from reportgen.data.formats import builtin, documents
-from reportgen.data.generate import Variant, draw
-from reportgen.data.identifiers import reason_to_skip
-from reportgen.data.kinds import Spelling, typed
-from reportgen.data.rows import Mask, kept_rows
-from reportgen.data.table import Table, as_text
-from reportgen.data.tables import format_of, read_table, request_for, stacked
-from reportgen.data.uses import Uses, settled
+from reportgen.data.formats import documents
+from reportgen.data.formats.generated import Variant, bundled, draw
+from reportgen.data.formats.raw import RawTable, as_text
+from reportgen.data.formats.readers import format_of, read_table, request_for, stacked
+from reportgen.data.named_columns import Mask, NamedColumns, wanted_rows, with_named
+from reportgen.data.typing.identifiers import reason_to_skip
+from reportgen.data.typing.kinds import Spelling, typed
+from reportgen.data.typing.truth import TargetCells, check_renamed
 from reportgen.errors import DataError
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import Source
+from reportgen.targets.base import Target
+from reportgen.targets.classes import Classes
 from reportgen.text import find
 
 
 def load(experiment: Experiment, source_name: str, variant: Variant, cache: Path) -> Dataset:
-    uses = Uses.of(experiment, source_name)
+    named = NamedColumns.of(experiment, source_name)
     try:
-        format_, table, is_test = _read(experiment, uses.source, variant, cache)
-        table = settled(table, uses)
+        format_, table, is_test = _read(experiment, named.source, variant, cache)
+        table = with_named(table, named)
         if len(experiment.data) == 1 or experiment.data[source_name].classes:
-            targets.check_renamed(table.cells[table.target], uses.source)
-        return _dataset(format_, table, is_test, uses)
+            check_renamed(table.cells[table.target], named.source)
+        return _dataset(format_, table, is_test, named)
     except DataError as error:
         raise experiment.about(source_name, error) from None
 
 
 def _read(
     experiment: Experiment, source: Source, variant: Variant, cache: Path
-) -> tuple[str, Table, Mask | None]:
+) -> tuple[str, RawTable, Mask | None]:
     if source.builtin:
-        return "builtin", builtin.read(source.builtin), None
+        return "builtin", bundled(source.builtin), None
     if source.generate:
         return "generated", draw(variant, experiment.seed), None
     request = request_for(source, experiment.folder, [source.target or "label"], cache)
@@ -68,27 +69,25 @@ def _under(entry: str) -> Iterator[None]:
         raise DataError(str(error), error.key or (entry,)) from None
 
 
-def _dataset(format_: str, table: Table, is_test: Mask | None, uses: Uses) -> Dataset:
-    source, target = uses.source, table.cells[table.target]
-    labels = targets.read_labels(target, table.kinds.get(table.target) == "tags", source)
-    kept, left_out = kept_rows(table.cells, labels, source)
-    cells, labels = (table.cells, labels) if kept.all() else (table.cells[kept], labels[kept])
-    if not source.tasks:
-        targets.check_classes(labels, source)
-    if table.only and (uses.automatic or find(table.only, uses.featured)):
+def _dataset(format_: str, table: RawTable, is_test: Mask | None, named: NamedColumns) -> Dataset:
+    source, spelling = named.source, Spelling.of(table, named.source)
+    target, truth, kept, left_out = _truth(table, source, spelling)
+    cells = table.cells if kept.all() else table.cells[kept]
+    if table.only and (named.automatic or find(table.only, named.featured)):
         documents.check_scans(cells)
     items, is_test = pd.Index(np.flatnonzero(kept), name="item"), None if is_test is None else is_test[kept]
-    groups = 2 * pd.factorize(labels)[0] + (0 if is_test is None else is_test)
-    values, columns = _columns(replace(table, cells=cells), items, groups, uses)
+    groups = 2 * target.strata(truth) + (0 if is_test is None else is_test)
+    values, columns = _columns(replace(table, cells=cells), items, groups, named, spelling)
     matrix = _matrix(table, kept)
     if matrix is not None:
         columns.append(Column(f"{matrix.shape[1]:,} sparse columns", "sparse"))
-    verbatim = {name: as_text(cells[find(name, cells.columns)]).array for name in uses.verbatim}
+    verbatim = {name: as_text(cells[find(name, cells.columns)]).array for name in named.verbatim}
     name = source.target or table.target
     return Dataset(
         format=format_,
         target=name,
-        labels=labels.set_axis(items).rename(name),
+        problem=target.problem,
+        truth=truth.set_axis(items).rename(name),
         frame=pd.DataFrame(values, items),
         columns=tuple(columns),
         verbatim=pd.DataFrame(verbatim, items),
@@ -99,29 +98,53 @@ def _dataset(format_: str, table: Table, is_test: Mask | None, uses: Uses) -> Da
     )
 
 
-def _columns(
-    table: Table, items: pd.Index, groups: NDArray[np.intp], uses: Uses
-) -> tuple[dict[str, pd.Series], list[Column]]:
-    names, source = table.cells.columns, uses.source
-    dropped, categories, splitting = (
-        {find(name, names) for name in listed} for listed in (source.drop, source.categories, uses.splitting)
+def _truth(
+    table: RawTable, source: Source, spelling: Spelling
+) -> tuple[type[Target], pd.Series, Mask, dict[str, int]]:
+    """Also which rows stay, and how many go for each reason."""
+    kept, left_out = np.ones(len(table.cells), bool), {}
+    for reason, rows in wanted_rows(table.cells, source).items():
+        left_out[reason] = int(np.sum(kept & ~rows))
+        kept &= rows
+    cells = TargetCells(
+        table.cells[table.target][kept], table.kinds.get(table.target) == "tags", source, spelling
     )
-    spellings = {find(name, names): str(name) for name in (*uses.verbatim, *uses.featured)}
-    spelling = Spelling.of(table, source)
+    target = Classes
+    truth = target.read(cells)
+    kept[kept] = truth.notna()
+    left_out["no label"] = left_out.get("no label", 0) + truth.isna().sum()
+    left_out = {reason: int(count) for reason, count in left_out.items() if count}
+    if not kept.any():
+        reasons = ", ".join(f"{count:,} with {reason}" for reason, count in left_out.items())
+        advice = (
+            " Documents get their labels from sub-folders or `metadata`." if "file" in table.cells else ""
+        )
+        raise DataError(f"No row is left: {reasons}.{advice}")
+    return target, truth.dropna(), kept, left_out
+
+
+def _columns(
+    table: RawTable, items: pd.Index, groups: NDArray[np.intp], named: NamedColumns, spelling: Spelling
+) -> tuple[dict[str, pd.Series], list[Column]]:
+    names, source = table.cells.columns, named.source
+    dropped, categories, splitting = (
+        {find(name, names) for name in listed} for listed in (source.drop, source.categories, named.splitting)
+    )
+    spellings = {find(name, names): str(name) for name in (*named.verbatim, *named.featured)}
     frame, columns = {}, []
     for name, cells in table.cells.items():
         if name == table.target or name in dropped:
             continue
         # A column that only splits the rows is never a number, whatever its cells look like.
-        plain = name in categories or (name in splitting and not find(name, uses.featured))
+        plain = name in categories or (name in splitting and not find(name, named.featured))
         values, column = typed(cells, "category" if plain else table.kinds.get(name), spelling)
         values.index = items
         if name in splitting:
-            reason = SPLITS_ROWS
+            reason = LeftOut.SPLITS_ROWS
         elif name in table.attributes:
-            reason = AMONG_SPARSE
+            reason = LeftOut.AMONG_SPARSE
         elif table.only:
-            reason = "" if name == table.only else NOT_THE_TEXT
+            reason = LeftOut.NO if name == table.only else LeftOut.NOT_THE_TEXT
         else:
             reason = reason_to_skip(values, column, groups)
         columns.append(replace(column, name=spellings.get(name, name), left_out=reason))
@@ -129,8 +152,8 @@ def _columns(
     return frame, columns
 
 
-def _matrix(table: Table, kept: Mask) -> sparse.csr_matrix | None:
-    """Numbered columns count from 1, unless a row of either file uses 0."""
+def _matrix(table: RawTable, kept: Mask) -> sparse.csr_matrix | None:
+    """Numbered columns count from 1, unless a row of either file named 0."""
     if table.matrix is None:
         return None
     first = 0 if table.attributes or 0 in table.matrix.indices else 1

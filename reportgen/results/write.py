@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from reportgen.files import write_if_changed
+from reportgen.files import canonical, write_if_changed
 from reportgen.results.cache import Cache, split_key
-from reportgen.results.records import Floats, Manifest, Setting, Split, Task
-from reportgen.results.store import MANIFEST, file_name
+from reportgen.results.read import INDEX, MANIFEST, file_name
+from reportgen.results.records import CHOSEN, Fit, Floats, Manifest, Setting, Split, Storage, Task, gap
 
 ROW_GROUP_VALUES = 500_000  # Reading and writing hold one row group in memory.
 SETTINGS_AT_ONCE = 500
@@ -24,55 +23,48 @@ OUR_FILES = re.compile(r"[a-z]+-[0-9a-f]{16}\.parquet|\..*\.tmp")
 _TEXT, _INT, _INTS, _FLOATS = pa.string(), pa.int32(), pa.list_(pa.int32()), pa.list_(pa.float64())
 TASKS = pa.schema(
     dict.fromkeys(["data", "name", "key"], _TEXT)
-    | {"classes": pa.list_(_TEXT), "positive": _INT, "left_out": pa.map_(_TEXT, _INT)}
-    | dict.fromkeys(["items", "truth", "groups"], _INTS)
+    | dict.fromkeys(["classes", "outputs"], pa.list_(_TEXT))
+    | {"positive": _INT, "left_out": pa.map_(_TEXT, _INT), "items": _INTS, "truth": _FLOATS, "groups": _INTS}
 )
 SPLITS = pa.schema(
     dict.fromkeys(["data", "task"], _TEXT)
     | dict.fromkeys(["size", "repeat", "fold"], _INT)
-    | dict.fromkeys(["test", "train"], _INTS)
+    | dict.fromkeys(["test", "unused", "drawn"], _INTS)
 )
-PREDICTIONS = pa.schema(
-    dict.fromkeys(["data", "task", *Setting._fields, "failure", "chosen"], _TEXT)
-    | dict.fromkeys(["size", "repeat", "fits", "failed", "unconverged"], _INT)
-    | {"seconds": pa.float32(), "predicted": pa.list_(pa.int16()), "score": _FLOATS, "probabilities": _FLOATS}
-)
-ENCODINGS = {f"{name}.list.element": "BYTE_STREAM_SPLIT" for name in ("score", "probabilities")}
-ENCODINGS |= {f"{name}.list.element": "DELTA_BINARY_PACKED" for name in ("items", "test")}
+INDEX_TYPES = dict.fromkeys(["size", "repeat", "fits", "failed", "unconverged"], _INT) | {
+    "seconds": pa.float32()
+}
+OUTPUT_TYPES = {"int16": pa.list_(pa.int16()), "float64": _FLOATS, "scores": _FLOATS, "json": _TEXT}
+ASCENDING = ("items", "test", "unused")
 
 
 def write_results(
     folder: Path,
     manifest: Manifest,
-    planned: Sequence[tuple[Task, Sequence[Setting]]],
+    planned: Sequence[tuple[Task, Mapping[Setting, str]]],
+    outputs: Mapping[str, Storage],
     cache: Cache,
     small: Mapping[str, pd.DataFrame],
 ) -> None:
-    tasks = [task for task, _ in planned]
-    split_rows = (
-        {"data": task.data, "task": task.name}
-        | {field.name: getattr(split, field.name) for field in fields(Split)}
-        for task in tasks
-        for split in task.splits
+    """`planned` has each task with its settings and their keys."""
+    tasks = (vars(task) | vars(task.target) | {"truth": task.truth.astype(float)} for task, _ in planned)
+    splits = (
+        vars(split) | {"data": task.data, "task": task.name} for task, _ in planned for split in task.splits
     )
-    prediction_rows = (
-        row
-        for task, settings in planned
-        for row in _prediction_rows(task, settings, cache, len(task.classes) in manifest.probabilities)
-    )
+    predictions = (row for pair in planned for row in _prediction_rows(*pair, outputs, cache))
+    columns = {name: INDEX_TYPES.get(name, _TEXT) for name in INDEX}
+    columns |= {name: OUTPUT_TYPES[storage] for name, storage in outputs.items()}
     tables = {
-        "tasks": _row_groups(({name: getattr(task, name) for name in TASKS.names} for task in tasks), TASKS),
-        "splits": _row_groups(split_rows, SPLITS),
-        "predictions": _row_groups(prediction_rows, PREDICTIONS),
+        "tasks": _row_groups(tasks, TASKS),
+        "splits": _row_groups(splits, SPLITS),
+        "predictions": _row_groups(predictions, pa.schema(columns)),
     }
     for name, frame in small.items():
         tables[name] = iter([pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()])
     folder.mkdir(parents=True, exist_ok=True)
     files = {name: _write_table(folder, name, groups) for name, groups in tables.items()}
-    write_if_changed(
-        folder / MANIFEST,
-        f"{manifest.model_copy(update={'files': files}).model_dump_json(indent=1)}\n".encode(),
-    )
+    text = manifest.model_copy(update={"files": files}).model_dump_json(indent=1)
+    write_if_changed(folder / MANIFEST, f"{text}\n".encode())
     for file in folder.iterdir():
         if OUR_FILES.fullmatch(file.name) and file.name not in files.values():
             file.unlink()
@@ -82,7 +74,11 @@ def _write_table(folder: Path, name: str, groups: Iterator[pa.Table]) -> str:
     scratch, first = folder / f".{name}.tmp", next(groups)
     texts = [field.name for field in first.schema if field.type in (pa.string(), pa.large_string())]
     options = {"compression": "zstd", "compression_level": 3, "write_statistics": False}
-    options |= {"use_dictionary": texts, "column_encoding": ENCODINGS}
+    encodings = {
+        f"{field.name}.list.element": "BYTE_STREAM_SPLIT" for field in first.schema if field.type == _FLOATS
+    }
+    encodings |= {f"{name}.list.element": "DELTA_BINARY_PACKED" for name in ASCENDING}
+    options |= {"use_dictionary": texts, "column_encoding": encodings}
     try:
         with scratch.open("wb") as file:
             with pq.ParquetWriter(file, first.schema, **options) as writer:
@@ -109,36 +105,47 @@ def _row_groups(rows: Iterable[dict[str, Any]], schema: pa.Schema) -> Iterator[p
 
 
 def _prediction_rows(
-    task: Task, settings: Sequence[Setting], cache: Cache, probabilities: bool
+    task: Task, keys: Mapping[Setting, str], outputs: Mapping[str, Storage], cache: Cache
 ) -> Iterator[dict[str, Any]]:
-    step = min(SETTINGS_AT_ONCE, ROW_GROUP_VALUES // len(task.items) + 1)
+    settings, step = list(keys), min(SETTINGS_AT_ONCE, ROW_GROUP_VALUES // len(task.items) + 1)
+    kept = {name: storage for name, storage in outputs.items() if name in task.outputs or name == CHOSEN}
     for (size, repeat), splits in task.rounds.items():
         place = {"data": task.data, "task": task.name, "size": size, "repeat": repeat}
-        keys = [split_key(task, split) for split in splits]
+        split_keys = [split_key(task, split) for split in splits]
         for start in range(0, len(settings), step):
             some = settings[start : start + step]
-            by_split = [cache.get(key, [setting.key for setting in some]) for key in keys]
+            by_split = [cache.get(key, [keys[setting] for setting in some]) for key in split_keys]
             for setting, fits in zip(some, zip(*by_split, strict=True), strict=True):
-                yield place | setting._asdict() | _joined(fits, probabilities)
+                row = place | setting._asdict() | {"key": keys[setting]} | _status(fits)
+                yield row | {
+                    name: _joined([fit.outputs.get(name) for fit in fits], splits, kept[name])
+                    for name in kept
+                }
 
 
-def _joined(fits: Sequence[Any], probabilities: bool) -> dict[str, Any]:
-    """One setting's folds, end to end."""
+def _status(fits: Sequence[Fit]) -> dict[str, Any]:
     failures = [fit.failure for fit in fits if fit.failure]
-    is_tuned = any(fit.chosen for fit in fits)
     return {
         "fits": len(fits),
         "seconds": float(f"{sum(fit.seconds for fit in fits):.2g}"),
         "unconverged": sum(not fit.converged for fit in fits),
         "failed": len(failures),
         "failure": failures[0] if failures else "",
-        "chosen": f"[{', '.join(fit.chosen or '{}' for fit in fits)}]" if is_tuned else "",
-        "predicted": np.concatenate([fit.predicted for fit in fits]),
-        "score": None if fits[0].score is None else shortened(np.concatenate([fit.score for fit in fits])),
-        "probabilities": np.concatenate([fit.probabilities for fit in fits], axis=None)
-        if probabilities
-        else None,
     }
+
+
+def _joined(folds: list[Any], splits: Sequence[Split], storage: Storage) -> Any:
+    """One output of a setting's folds, end to end."""
+    given = next((value for value in folds if value is not None), None)
+    if given is None or storage == "json":
+        return None if given is None else canonical(folds)
+    dtype = OUTPUT_TYPES[storage].value_type.to_pandas_dtype()
+    filled = [
+        np.full((len(split.test), *given.shape[1:]), gap(dtype)) if value is None else value
+        for value, split in zip(folds, splits, strict=True)
+    ]
+    values = np.concatenate(filled, axis=None).astype(dtype, copy=False)
+    return shortened(values) if storage == "scores" else values
 
 
 def shortened(scores: Floats) -> Floats:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.project import Project
-from reportgen.site.charts import vega_bundle
 from reportgen.site.escape import folder_name
 from reportgen.site.generated import RECORD, generating
+from reportgen.site.svg import vega_bundle
 from reportgen.site.templates import Templates
 
 if TYPE_CHECKING:

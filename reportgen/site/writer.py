@@ -5,11 +5,11 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from reportgen.site.charts import write_chart
 from reportgen.site.escape import Slugs
-from reportgen.site.tables import Layout
+from reportgen.site.layout import Layout
+from reportgen.site.svg import write_chart
 from reportgen.site.templates import Templates
-from reportgen.views.parts import Figure, Markdown, Panel, Paragraph, Part, Section, Table
+from reportgen.views.kit.parts import Figure, Markdown, Panel, Paragraph, Part, Section, Table
 
 Trail = tuple[str, ...]  # the headings that a part stands under
 

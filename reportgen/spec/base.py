@@ -1,10 +1,11 @@
 """The types that the schema is made of."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, WithJsonSchema
 
 T = TypeVar("T")
+Problem = Literal["classification", "regression"]
 
 
 class Entry(BaseModel):

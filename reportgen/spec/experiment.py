@@ -2,16 +2,16 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, PlainValidator, PrivateAttr, model_validator
 
 from reportgen.errors import SourceError, UserError
-from reportgen.spec.base import Entry, Many, Text
+from reportgen.spec.base import Entry, Many, Problem, Text
 from reportgen.spec.document import Document
-from reportgen.spec.models import Features, Model, Models, default_models
+from reportgen.spec.models import Features, Model, Models, Step, reaches
 from reportgen.spec.source import Design, File, Source, named_sources
-from reportgen.spec.views import RANKING_METRICS, MetricName, MetricView, ReportEntry, RocView, View
+from reportgen.spec.views import MetricName, MetricView, View, parse_view
 
 AUTOMATIC = "automatic"  # the feature set of a file that names none
 ALL = "all"  # the task of a source without `tasks`
@@ -28,6 +28,15 @@ class Publish(Entry):
     """Columns whose values the `errors` view shows."""
 
 
+class Defaults(BaseModel, frozen=True):
+    """What stands in for the keys that a file leaves out. It depends on the data, so the results keep it."""
+
+    problem: Problem
+    metrics: list[MetricName]
+    models: dict[str, Any]  # as a file would give them
+    models_on: dict[str, dict[str, Any]] = {}  # for the sources on which they have other steps
+
+
 class Experiment(Design):
     """An experiment file."""
 
@@ -41,7 +50,7 @@ class Experiment(Design):
     """A path or source, a list of them, or names with their sources."""
     features: Annotated[dict[Text, Features], Field(min_length=1)] = {AUTOMATIC: Features()}
     """Names with their feature sets. Default: automatic."""
-    models: Models | None = None
+    models: Models = {}
     """Names with their models. Default: six common classifiers."""
     scores: File | None = None
     """A table of figures from elsewhere, shown as reported."""
@@ -51,10 +60,12 @@ class Experiment(Design):
     """The first one ranks. Default: accuracy, balanced accuracy, F1; with `positive`, its class metrics."""
     focus: Many[Text] = []
     """The sources that the finding and the first ranking speak of. Default: all."""
-    report: list[ReportEntry] | None = None
+    report: list[Annotated[View, PlainValidator(parse_view)]] | None = None
     """The views. Default: chosen from the axes that vary."""
 
     _document: Document = PrivateAttr()
+    _has_default_metrics: bool = PrivateAttr(default=False)
+    _models_on: dict[str, dict[str, Model]] = PrivateAttr(default={})
 
     @model_validator(mode="after")
     def _has_input(self) -> Self:
@@ -86,26 +97,31 @@ class Experiment(Design):
             for name, source in self.data.items()
         }
 
-    @cached_property
-    def main_metrics(self) -> list[MetricName]:
-        """`metrics`, or their default."""
-        if self.metrics:
-            return list(dict.fromkeys(self.metrics))
-        if not self.data:
-            return ["accuracy"]
-        if all(source.positive or source.tasks for source in self.sources.values()):
-            return ["accuracy", "sensitivity", "specificity", "f1", "roc_auc"]
-        return ["accuracy", "balanced_accuracy", "f1"]
+    def resolved(self, defaults: Defaults) -> Self:
+        """With `metrics` and `models` filled in. Fits and pages are made from this form alone."""
+        metrics = list(dict.fromkeys(self.metrics or defaults.metrics))
+        copy = self.model_copy(update={"metrics": metrics, "models": self.models or _models(defaults.models)})
+        copy._has_default_metrics = not self.metrics
+        if not self.models:
+            copy._models_on = {source: _models(models) for source, models in defaults.models_on.items()}
+        return copy
 
-    @cached_property
+    @property
+    def has_default_metrics(self) -> bool:
+        return self._has_default_metrics
+
+    def models_on(self, source: str) -> dict[str, Model]:
+        return self._models_on.get(source, self.models)
+
+    @property
     def views(self) -> list[View]:
-        return [entry.view for entry in self.report or ()]
+        return self.report or []
 
-    @cached_property
+    @property
     def all_metrics(self) -> list[MetricName]:
         """The main metrics, then those that only views name."""
         shown = [metric for view in self.views if isinstance(view, MetricView) for metric in view.metrics]
-        return list(dict.fromkeys([*self.main_metrics, *shown]))
+        return list(dict.fromkeys([*self.metrics, *shown]))
 
     def about(self, source: str, error: UserError) -> SourceError:
         """The key of an error starts at the source, unless only the top level gives that entry."""
@@ -116,17 +132,6 @@ class Experiment(Design):
             return SourceError(str(error), ("data", source, *error.key))
         return SourceError(f"In {source}: {error}" if len(self.data) > 1 else str(error), error.key)
 
-    def needs_probabilities(self, classes: int) -> bool:
-        """Two classes are ranked by one score, which is always kept."""
-        ranks = RANKING_METRICS.intersection(self.all_metrics) or any(
-            isinstance(v, RocView) for v in self.views
-        )
-        return "log_loss" in self.all_metrics or (classes > 2 and bool(ranks))
-
-    def models_for(self, sparse: bool = False) -> dict[str, Model]:
-        """`models`, or the default set, whose names and labels don't depend on `sparse`."""
-        return self.models or default_models(sparse)
-
     def features_for(self, source: str, model: Model) -> list[str]:
         """The feature sets that a model is fitted on, for one source."""
         if not model.serves(source):
@@ -135,9 +140,27 @@ class Experiment(Design):
             return model.features[:1] or [NO_FEATURES]
         return [name for name in self.feature_sets(source) if not model.features or name in model.features]
 
-    def feature_sets(self, source: str) -> list[str]:
-        return [name for name in self.features if self._serves(name, source)]
+    def feature_sets(self, source: str) -> dict[str, Features]:
+        return {name: features for name, features in self.features.items() if self._serves(name, source)}
+
+    def steps(self, features: str, model: Model) -> list[Step]:
+        """Those of a feature set, of its parts before it, and of the model after it."""
+        names = [features]
+        for name in names:
+            parts = self.features[name].union if name in self.features else []
+            names += [part for part in parts if part not in names]
+        chains = [self.features[name] for name in reversed(names) if name in self.features]
+        return [step for chain in (*chains, model) for step in chain.steps]
+
+    def reached(self, features: str, model: Model, parameter: str) -> list[Step]:
+        """The steps that a parameter in `sweep`, `sample` or `tune` belongs to."""
+        steps = self.steps(features, model)
+        return [step for step in steps if reaches(parameter, step.name, step is steps[-1])]
 
     def _serves(self, name: str, source: str) -> bool:
         features = self.features[name]
         return features.serves(source) and all(self._serves(part, source) for part in features.union)
+
+
+def _models(raw: dict[str, Any]) -> dict[str, Model]:
+    return {name: Model.model_validate(keys) for name, keys in raw.items()}

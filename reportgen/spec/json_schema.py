@@ -1,15 +1,17 @@
 """The JSON Schema of experiment files, for editors. Pydantic's own lacks the short forms."""
 
 import json
+from pkgutil import resolve_name
 from typing import Any
 
+from pydantic import create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from reportgen.spec.base import listed
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.models import named_models
 from reportgen.spec.source import ORIGINS, Generator, named_sources, named_tags, parse_size
-from reportgen.spec.views import ReportEntry
+from reportgen.spec.views import VIEWS
 
 Schema = dict[str, Any]
 TEXT, NULL = {"type": ["string", "number", "boolean"]}, {"type": "null"}
@@ -38,6 +40,12 @@ class _Generator(GenerateJsonSchema):
             return {"anyOf": [{"type": "number", "exclusiveMinimum": 0}, {"const": "all"}]}
         return full
 
+    def function_plain_schema(self, schema: Any) -> Schema:
+        """An entry of `report`."""
+        keys: Any = {name: (resolve_name(path) | None, None) for name, path in VIEWS.items()}
+        entry = create_model("ReportEntry", __config__={"extra": "forbid"}, **keys)
+        return {"anyOf": [self.generate_inner(entry.__pydantic_core_schema__), {"enum": list(VIEWS)}]}
+
 
 def schema() -> Schema:
     whole = Experiment.model_json_schema(schema_generator=_Generator)
@@ -63,11 +71,10 @@ def schema() -> Schema:
         "Distribution": [{"type": "array"}],
         "File": [TEXT],
         "Source": [TEXT],
-        "Split": [{"enum": entries["Split"]["properties"]["method"]["enum"]}],
+        "Splitting": [{"enum": entries["Splitting"]["properties"]["method"]["enum"]}],
         "Sizes": [entries["Sizes"]["properties"]["train"]],
         "Negatives": [{"const": "all"}],
         "TextView": [TEXT],
-        "ReportEntry": [{"enum": list(ReportEntry.model_fields)}],
     }
     for name, forms in short_forms.items():
         entries[name] = {"anyOf": [entries[name], *forms]}

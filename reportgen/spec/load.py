@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -14,16 +15,14 @@ from reportgen.spec.experiment import Experiment
 from reportgen.spec.rules import rule_mistakes
 from reportgen.spec.source import Generator, Source
 from reportgen.spec.view_rules import view_mistakes
+from reportgen.spec.views import VIEWS
 
 Check = Callable[[Experiment], Iterable[UserError]]
 
 EXPECTED = {"int": "a whole number", "float": "a number", "bool": "true or false", "string": "text"}
-EXPECTED |= {
-    "dict": "a mapping of keys",
-    "model": "a mapping of keys",
-    "list": "a list",
-    "tuple": "a list of two",
-}
+EXPECTED |= {"list": "a list", "tuple": "a list of two"} | dict.fromkeys(
+    ["dict", "model"], "a mapping of keys"
+)
 
 
 def load(path: Path, deeper: Check = lambda _: ()) -> Experiment:
@@ -93,6 +92,8 @@ def _message(error: ErrorDetails) -> str:
 def _keys_at(key: Key) -> list[str]:
     """The keys that the schema allows there."""
     entry: type[BaseModel] = Experiment
+    if key[:1] == ("report",):
+        return list(resolve_name(VIEWS[str(key[2])]).model_fields)
     parts = iter(key)
     for part in parts:
         if field := entry.model_fields.get(str(part)):

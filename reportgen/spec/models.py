@@ -7,6 +7,7 @@ from itertools import product
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic_core import PydanticUseDefault
 
 from reportgen import limits
 from reportgen.errors import Key
@@ -15,7 +16,7 @@ from reportgen.spec.base import Entry, Many, Text, Value, listed, same
 INNER_FOLDS = 5  # of `tune`
 
 Params = dict[str, Any]
-Values = Annotated[Many[Value], Field(min_length=1)]
+Choices = Annotated[Many[Value], Field(min_length=1)]
 
 
 class Step(Entry):
@@ -37,6 +38,16 @@ class Step(Entry):
     @property
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
+
+
+def reaches(parameter: str, step: str, is_last: bool) -> bool:
+    """A bare name is a parameter of the last step, and `Step.parameter` one of the steps of that name."""
+    owner = parameter.rpartition(".")[0]
+    return f".{step}".endswith(f".{owner}") if owner else is_last
+
+
+def argument(parameter: str) -> str:
+    return parameter.rpartition(".")[2]
 
 
 class Chain(Entry):
@@ -79,11 +90,21 @@ class Features(Chain):
             raise ValueError("Give only one of `column`, `columns` and `union`.")
         return self
 
+    @property
+    def named(self) -> list[str]:
+        """The columns that it names."""
+        return [self.column] if self.column else list(dict.fromkeys(self.columns))
+
+    @property
+    def is_automatic(self) -> bool:
+        """Whether it takes whatever columns there are."""
+        return not self.named and not self.union
+
 
 class Distribution(Entry):
     """What a parameter is drawn from. A list stands for `choice`."""
 
-    choice: Values | None = None
+    choice: Choices | None = None
     """One of these values."""
     randint: tuple[int, int] | None = None
     """A whole number from the first to the second, both included."""
@@ -131,13 +152,13 @@ class Model(Chain):
 
     features: Many[Text] = []
     """The feature sets to use. Default: all."""
-    sweep: dict[str, Values] = {}
+    sweep: dict[str, Choices] = {}
     """Values to try, one parameter at a time. `Step.parameter` reaches an earlier step."""
     sample: Sample | None = None
     """Settings to draw at random."""
     vary_on: dict[Text, Many[Text]] = {}
     """Sweep and sample only on these values of `data` or of a generator's parameters. Default: everywhere."""
-    tune: dict[str, Values] = {}
+    tune: dict[str, Choices] = {}
     """A grid, searched on the first metric by 5-fold cross-validation inside each training set."""
     predictions: Text | None = None
     """Instead of steps: a table of predictions made elsewhere on this experiment's splits."""
@@ -177,15 +198,15 @@ class Model(Chain):
             for _ in range(self.sample.draws)
         ]
 
-    def grid(self) -> list[Params]:
-        """The candidates of `tune`, in the order of scikit-learn's `ParameterGrid`."""
-        names = sorted(self.tune)
-        return [
-            dict(zip(names, values, strict=True)) for values in product(*map(self.tune.__getitem__, names))
-        ]
+    def candidates(self) -> list[Params]:
+        """The settings that `tune` chooses among, in the order of scikit-learn's `ParameterGrid`."""
+        grid = dict(sorted(self.tune.items()))
+        return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
 def named_models(raw: Any) -> Any:
+    if raw is None:
+        raise PydanticUseDefault
     if isinstance(raw, dict):
         return raw
     if any(isinstance(entry, dict) and len(entry) > 1 and "steps" in entry for entry in listed(raw)):
@@ -197,19 +218,3 @@ def named_models(raw: Any) -> Any:
 
 
 Models = Annotated[dict[Text, Model], BeforeValidator(named_models), Field(min_length=1)]
-
-
-def default_models(sparse: bool) -> dict[str, Model]:
-    """The models of a file that names none. Text and other sparse data get steps that keep it sparse."""
-    scaler = "MaxAbsScaler" if sparse else "StandardScaler"
-    models = {
-        "logistic": ("Logistic regression", [scaler, {"LogisticRegression": {"max_iter": 1000}}]),
-        "svm": ("Linear SVM", [scaler, {"LinearSVC": {"max_iter": 5000}}]),
-        "bayes": ("Naive Bayes", ["Binarizer", "ComplementNB"] if sparse else [scaler, "GaussianNB"]),
-        "knn": ("Nearest neighbours", [scaler, *["Normalizer"] * sparse, "KNeighborsClassifier"]),
-        "tree": ("Decision tree", ["DecisionTreeClassifier"]),
-        "forest": ("Random forest", ["RandomForestClassifier"]),
-    }
-    return {
-        name: Model.model_validate({"label": text, "steps": steps}) for name, (text, steps) in models.items()
-    }

@@ -6,10 +6,10 @@ from math import prod
 
 from reportgen import limits
 from reportgen.errors import Key, UserError, suggest
-from reportgen.private import is_secret
 from reportgen.spec.experiment import BASELINE, NO_FEATURES, Experiment
 from reportgen.spec.models import INNER_FOLDS, Model
-from reportgen.spec.source import Source, Split
+from reportgen.spec.private import is_secret
+from reportgen.spec.source import Source, Splitting
 
 
 def rule_mistakes(experiment: Experiment) -> Iterator[UserError]:
@@ -33,7 +33,7 @@ def _references(experiment: Experiment) -> Iterator[UserError]:
         yield from _unknown(features.union, experiment.features, "feature set", ("features", name, "union"))
         if name == NO_FEATURES:
             yield UserError("The baseline's feature set has this name. Choose another.", ("features", name))
-    for name, model in (experiment.models or {}).items():
+    for name, model in experiment.models.items():
         yield from _secrets(name, model)
         yield from _unknown(model.data, experiment.data, "source", ("models", name, "data"))
         yield from _unknown(model.features, experiment.features, "feature set", ("models", name, "features"))
@@ -61,17 +61,14 @@ def _test_files(experiment: Experiment) -> Iterator[UserError]:
     for name, source in experiment.sources.items():
         is_its_split = all_have_one or "split" in experiment.data[name].model_fields_set
         split = source.split
-        if (
-            source.test
-            and is_its_split
-            and (split.method != Split().method or "folds" in split.model_fields_set)
-        ):
+        is_drawn = split.method != Splitting().method or "folds" in split.model_fields_set
+        if source.test and is_its_split and is_drawn:
             message = "A `test` file is the test set, so `split` can only give `repeats` and `groups`."
             yield UserError(message, ("data", name, "test"))
 
 
 def _unused(experiment: Experiment) -> Iterator[UserError]:
-    for name, model in (experiment.models or {}).items():
+    for name, model in experiment.models.items():
         if not any(experiment.features_for(source, model) for source in experiment.data):
             yield UserError("No source and feature set are left to fit this model on.", ("models", name))
         places = ((source, point) for source, keys in experiment.data.items() for point in _points(keys))
@@ -83,7 +80,7 @@ def _unused(experiment: Experiment) -> Iterator[UserError]:
 def fits_per_split(experiment: Experiment, source: str, point: Mapping[str, float]) -> int:
     """With the inner fits of `tune`."""
     fits = 0
-    for model in experiment.models_for().values():
+    for model in experiment.models.values():
         varied = len(model.swept()) + (model.sample.draws if model.sample else 0)
         settings = len(experiment.features_for(source, model)) * (
             1 + varied * model.is_varied_on(source, point)
@@ -118,27 +115,19 @@ def too_many_fits(fits: int) -> Iterator[UserError]:
         )
 
 
-def _too_large(experiment: Experiment) -> Iterator[UserError]:
-    if (data_sets := sum(map(_data_sets, experiment.sources.values()))) > limits.DATA_SETS:
-        message = f"This makes {data_sets:,} data sets; the limit is {limits.DATA_SETS:,}. Use fewer."
-        yield UserError(message, ("data",))
-        return
+def planned_fits(experiment: Experiment) -> int:
+    """At least so many. The data decides on leave-one-out, on folds from a column and on default models."""
     fits = 0
     for name, source in experiment.sources.items():
         folds = source.split.folds if source.split.method == "kfold" and not source.test else 1
         splits = planned_splits(source, folds) * (source.generate.replicates if source.generate else 1)
         fits += splits * sum(max(fits_per_split(experiment, name, point), 1) for point in _points(source))
-    yield from too_many_fits(fits)
+    return fits
 
 
-def metric_mistakes(
-    experiment: Experiment, classes: Sequence[str], positive: int | None
-) -> Iterator[UserError]:
-    """A rule that needs a task's classes."""
-    one_sided = [metric for metric in experiment.all_metrics if metric in ("sensitivity", "specificity")]
-    if one_sided and len(classes) == 2 and positive is None:
-        yield UserError(
-            f"{one_sided[0]} needs to know the positive class. The classes are {classes[0]!r} and "
-            f"{classes[1]!r}: add `positive:` with one of them.",
-            ("metrics",),
-        )
+def _too_large(experiment: Experiment) -> Iterator[UserError]:
+    if (data_sets := sum(map(_data_sets, experiment.sources.values()))) > limits.DATA_SETS:
+        message = f"This makes {data_sets:,} data sets; the limit is {limits.DATA_SETS:,}. Use fewer."
+        yield UserError(message, ("data",))
+    else:
+        yield from too_many_fits(planned_fits(experiment))

@@ -35,7 +35,7 @@ def parse_size(raw: Any) -> int | float:
     )
 
 
-class Split(Entry):
+class Splitting(Entry):
     """How items are parted into training and test rows."""
 
     method: Literal["kfold", "holdout", "leave_one_out", "column"] = "kfold"
@@ -180,7 +180,7 @@ class Design(Entry):
     """Rename or merge classes: old name to new name. An empty new name leaves the class out."""
     tasks: Tasks | None = None
     """Make one binary task per tag."""
-    split: Split = Split()
+    split: Splitting = Splitting()
     """Default: stratified 10-fold cross-validation, once."""
     sizes: Sizes | None = None
     """Training sizes for a learning curve. Default: the whole training set."""

@@ -1,21 +1,56 @@
-"""Keys of the views in `report`."""
+"""What all views in `report` have in common, and the axes that they name."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from pkgutil import resolve_name
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, TypeAdapter
 
-from reportgen.spec.base import Entry, Many, Text
+from reportgen.errors import Key, suggest
+from reportgen.spec.base import Entry, Many, Problem, Text, same
+from reportgen.spec.source import Source
 
 MetricName = Literal[
     "accuracy", "balanced_accuracy", "precision", "recall", "sensitivity", "specificity", "f1", "mcc",
     "kappa", "roc_auc", "average_precision", "break_even", "log_loss",
 ]  # fmt: skip
-RANKING_METRICS = frozenset({"roc_auc", "average_precision", "break_even"})
 Page = Literal["Summary", "Data", "Per class", "Training size", "Parameters", "Comparison", "Methods"]
+
+
+RATIO = "negatives_per_positive"
+GENERATOR_AXES = ("classes", "per_class", "dimensions", "separation", "factors")
+PLACE_AXES = ("data", *GENERATOR_AXES, "replicate", "task", RATIO)
+VIEW_AXES = (*PLACE_AXES, "features", "model", "size")
+Place = dict[str, Any]  # where a task lies: a value for each axis that applies
+
+# A view's module is imported only once a file names it, since drawing needs Altair.
+VIEWS = {
+    "table": "reportgen.views.table.TableView",
+    "per_class": "reportgen.views.breakdown.PerClassView",
+    "confusion": "reportgen.views.confusion.ConfusionView",
+    "curve": "reportgen.views.curve.CurveView",
+    "compare": "reportgen.views.compare.CompareView",
+    "tuning": "reportgen.views.tuning.view.TuningView",
+    "slices": "reportgen.views.breakdown.SlicesView",
+    "roc": "reportgen.views.roc.RocView",
+    "projection": "reportgen.views.projection.ProjectionView",
+    "errors": "reportgen.views.errors.ErrorsView",
+    "text": "reportgen.views.text.TextView",
+}
+Mistakes = Iterator[tuple[Key, str]]  # each with its key within the view
 
 
 class View(Entry):
     """Keys that every view takes."""
+
+    heading: ClassVar[str] = ""
+    usual_page: ClassVar[Page] = "Summary"
+    needs: ClassVar[tuple[str, ...]] = ()  # outputs of the fits
+    projects: ClassVar[bool] = False  # whether it needs the items' principal components
+    accepts: ClassVar[Problem | None] = None  # None stands for any
+    shows_reported: ClassVar[bool] = False  # whether scores are enough for it, without their predictions
+    sets_settings_apart: ClassVar[bool] = False  # whether it can't average feature sets and models
+    useless_keys: ClassVar[tuple[str, ...]] = ()
 
     title: Text | None = None
     """The heading."""
@@ -30,6 +65,30 @@ class View(Entry):
     average: Many[Text] = []
     """Axes to average over. Any other axis that the view does not name becomes separate panels."""
 
+    @property
+    def name(self) -> str:
+        return next(name for name, path in VIEWS.items() if path.endswith(f".{type(self).__name__}"))
+
+    @property
+    def along(self) -> str | None:
+        """The axis along which it follows a score."""
+        return None
+
+    def mistakes(self, experiment: Any) -> Mistakes:
+        yield from ()
+
+    def draw(self, report: Any) -> list[Any]:
+        """The parts of its section."""
+        raise NotImplementedError
+
+    def wants(self, axis: str, *names: object) -> bool:
+        """Whether `where` admits a value, which may go by several names."""
+        return axis not in self.where or any(same(text, name) for name in names for text in self.where[axis])
+
+    def admits(self, place: Place, data: str, task: str) -> bool:
+        names = {"data": data, "task": task}
+        return all(self.wants(axis, place.get(axis), names.get(axis)) for axis in PLACE_AXES)
+
 
 class MetricView(View):
     """Keys of the views that show metrics."""
@@ -38,129 +97,22 @@ class MetricView(View):
     """Default: the experiment's metrics, or the first of them where there is room for one."""
 
 
-class TableView(MetricView):
-    """Scores in a table, with the best in bold."""
-
-    rows: Many[Text] = []
-    """The axes down the side. Default: feature sets and models, unless they are named elsewhere."""
-    columns: Many[Text] = []
-    """The axes along the top. Default: none, which leaves a column per metric."""
-    summary: Many[Literal["mean", "deviation", "best", "worst"]] = []
-    """Give these figures over the data sets: the replicates, and the axes in `average`."""
-    gap: Text | None = None
-    """An axis, such as `size` or `data`: give the scores at its first and last value, and the difference."""
-
-
-class PerClassView(MetricView):
-    """Precision, recall and F1 for each class."""
-
-    show: Many[Literal["table", "chart"]] = ["table", "chart"]
-    """The parts to show."""
-
-
-class ConfusionView(View):
-    """Which classes are taken for which."""
-
-    show: Many[Literal["chart", "counts", "belief", "error_impact", "pairs"]] = ["chart", "pairs"]
-    """The heat map; tables of counts, row shares and shares of a label's errors; the most confused pairs."""
-
-
-class CurveView(MetricView):
-    """Scores against training size, a generator's parameter or a swept parameter."""
-
-    x: Text = "size"
-    """`size`, `negatives_per_positive`, a generator's parameter, or a parameter in a model's `sweep`."""
-    lines: Many[Text] = []
-    """The axes that get a line for each value. Default: feature sets and models."""
-    log: bool | None = None
-    """Whether `x` is on a log scale. Default: where that spreads its values more evenly."""
-    show: Many[Literal["chart", "runs", "table"]] = ["chart", "runs", "table"]
-    """The chart, the single runs in it, and the table below it."""
-
-
-class CompareView(MetricView):
-    """Pairwise tests, wins and losses, and a critical-difference diagram."""
-
-    show: Many[Literal["diagram", "wins", "tests"]] = ["diagram", "wins", "tests"]
-    """The parts to show. The diagram needs several data sets."""
-
-
-class TuningView(MetricView):
-    """What `sweep`, `sample` and `tune` found."""
-
-    show: Many[Literal["sweep", "sample", "tune"]] = ["sweep", "sample", "tune"]
-    """The parts to show, where a model has them."""
-
-
-class SlicesView(MetricView):
-    """Scores for each value of the columns in `slices`."""
-
-    by: Many[Text] = []
-    """Some of the columns in `slices`. Default: all of them."""
-
-
-class RocView(View):
-    """ROC and precision-recall curves."""
-
-    show: Many[Literal["roc", "precision_recall"]] = ["roc", "precision_recall"]
-    """The curves to show."""
-
-
-class ProjectionView(View):
-    """The items on two principal components of a feature set."""
-
-
-class ErrorsView(View):
-    """The items most often misclassified. It needs `publish: {items: true}`."""
-
-    top: PositiveInt = 20
-    """How many items to list."""
-
-
-class TextView(View):
-    """The author's Markdown."""
-
-    text: Text
-    """The Markdown. It serves for the whole mapping."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _short(cls, raw: Any) -> Any:
-        return {"text": raw} if isinstance(raw, str) else raw
-
-
-class ReportEntry(Entry):
+def parse_view(raw: Any) -> View:
     """One entry of `report`: the name of a view, alone or with its keys."""
+    entry = {raw: {}} if isinstance(raw, str) else raw
+    if not isinstance(entry, dict) or len(entry) != 1:
+        raise ValueError("Give one view per entry, and indent its keys under its name.")
+    [(name, keys)] = entry.items()
+    if name not in VIEWS:
+        raise ValueError(f"There is no view {name!r}. {suggest(name, VIEWS)}")
+    named: Any = dict[str, resolve_name(VIEWS[name])]  # type: ignore[misc]  # Errors then lie under the name.
+    view: View = TypeAdapter(named).validate_python({name: keys or {}})[name]
+    return view
 
-    table: TableView | None = None
-    per_class: PerClassView | None = None
-    confusion: ConfusionView | None = None
-    curve: CurveView | None = None
-    compare: CompareView | None = None
-    tuning: TuningView | None = None
-    slices: SlicesView | None = None
-    roc: RocView | None = None
-    projection: ProjectionView | None = None
-    errors: ErrorsView | None = None
-    text: TextView | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _short(cls, raw: Any) -> Any:
-        raw = {raw: {}} if isinstance(raw, str) else raw
-        return {name: keys or {} for name, keys in raw.items()} if isinstance(raw, dict) else raw
-
-    @model_validator(mode="after")
-    def _one_view(self) -> Self:
-        if len(self.model_fields_set) != 1:
-            raise ValueError("Give one view per entry, and indent its keys under its name.")
-        return self
-
-    @property
-    def name(self) -> str:
-        return next(iter(self.model_fields_set))
-
-    @property
-    def view(self) -> View:
-        view: View = getattr(self, self.name)
-        return view
+def ratio_tasks(source: Source) -> dict[str, Place]:
+    """The tasks of a source that has several ratios, by name."""
+    if source.tasks is None or len(set(source.tasks.negatives_per_positive)) < 2:
+        return {}
+    tags, ratios = source.tasks.one_vs_rest, source.tasks.negatives_per_positive
+    return {f"{tag} 1:{ratio:g}": {"task": tag, RATIO: ratio} for tag in tags for ratio in ratios}

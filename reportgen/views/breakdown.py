@@ -3,32 +3,35 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, Literal
 
+import altair as alt
 import pandas as pd
 
-from reportgen.analysis.metrics import METRICS
+from reportgen.analysis.prose.words import counted, sentences
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import counted
-from reportgen.results.records import AXES
-from reportgen.spec.views import PerClassView, SlicesView, View
-from reportgen.views import labels
-from reportgen.views.cells import UNTESTED, count_cell, legend
-from reportgen.views.dot_rows import dot_rows
-from reportgen.views.grid import METRIC, WIDEST, Grid, metrics_title, with_metrics
-from reportgen.views.labels import SETTING
-from reportgen.views.marks import best_marks
-from reportgen.views.panels import panels, sentences
-from reportgen.views.parts import Figure, Part, Table
-from reportgen.views.select import both, computed
-from reportgen.views.selection import Selection
-from reportgen.views.series import styled
-from reportgen.views.summary import summarise
+from reportgen.analysis.scores.metrics import METRICS
+from reportgen.analysis.scores.scores import KEY
+from reportgen.errors import suggest
+from reportgen.spec.base import Many, Text
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.views import MetricView, Mistakes, View
+from reportgen.views.kit import charts, labels
+from reportgen.views.kit.cells import UNTESTED, count_cell, legend
+from reportgen.views.kit.grid import METRIC, WIDEST, Grid, metrics_title, with_metrics
+from reportgen.views.kit.labels import SETTING
+from reportgen.views.kit.parts import Figure, Part, Table, panels
+from reportgen.views.kit.selection import Selection, scored_panels, select
+from reportgen.views.kit.series import Style, channels, styled
+from reportgen.views.kit.summary import best_marks, summarise
 
-PART = "Part"  # the label column of the classes or slices
+SUBSET = "Subset"  # the label column of the classes or slices
 CLASS = "Class"
 MOST_SERIES = 10
 MOST_DRAWN = 100  # classes or slices in a chart
 MOST_LISTED = 1000
+
+MANY = 30  # rows; more are set closer
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,37 +39,70 @@ class Breakdown:
     selection: Selection
     heading: str
     names: dict[str, str]  # of the metrics
-    scores: pd.DataFrame  # with the label columns, `PART` and `METRIC`
+    scores: pd.DataFrame  # with the label columns, `SUBSET` and `METRIC`
     items: pd.Series | None  # of each part, in one repeat
 
     def largest(self, count: int) -> tuple[pd.DataFrame, str]:
         """The scores of the parts with most items, and a sentence if that leaves some out."""
-        parts = self.scores[PART].cat.categories
+        parts = self.scores[SUBSET].cat.categories
         kept = parts[:count] if self.items is None else self.items.nlargest(count).index
-        note = f"These are the {count:,} largest of {len(parts):,}." * (len(parts) > count)
-        return self.scores[self.scores[PART].isin(kept)], note
+        note = f"These are the {count:,} largest of {len(parts):,}." if len(parts) > count else ""
+        return self.scores[self.scores[SUBSET].isin(kept)], note
 
 
-def per_class(report: Report, view: PerClassView) -> list[Part]:
-    return both(report, view, [_settings(view)], partial(_classes, view))
+class PerClassView(MetricView):
+    """Precision, recall and F1 for each class."""
+
+    heading = "Scores per class"
+    usual_page = "Per class"
+    accepts = "classification"
+    shows_reported = True
+
+    show: Many[Literal["table", "chart"]] = ["table", "chart"]
+    """The parts to show."""
+
+    def mistakes(self, experiment: Experiment) -> Mistakes:
+        known = [name for name, metric in METRICS.items() if metric.per_class]
+        for metric in (metric for metric in self.metrics if metric not in known):
+            yield ("metrics",), f"{metric!r} has no value per class. Choose from {', '.join(known)}."
+
+    def draw(self, report: Report) -> list[Part]:
+        return scored_panels(report, self, [_settings(self)], partial(_classes, self))
 
 
-def slices(report: Report, view: SlicesView) -> list[Part]:
-    selection, stored = (
-        computed(report, view, _settings(view)).without_baseline(),
-        report.results.table("slices"),
-    )
-    if stored.empty:
-        return []
-    having = stored.groupby("column", sort=False)["data"].unique()
-    titled = []
-    named = [column for source in report.experiment.sources.values() for column in source.slices]
-    for column in dict.fromkeys(view.by or named):
-        own = selection.narrowed(selection.rows[selection.rows["data"].isin(having.get(column, []))])
-        titled += [
-            (", ".join(filter(None, [column, title])), (column, part)) for title, part in own.split(own.free)
-        ]
-    return panels(titled, lambda pair: _slices(*pair))
+class SlicesView(MetricView):
+    """Scores for each value of the columns in `slices`."""
+
+    heading = "Slices"
+    usual_page = "Per class"
+
+    by: Many[Text] = []
+    """Some of the columns in `slices`. Default: all of them."""
+
+    def mistakes(self, experiment: Experiment) -> Mistakes:
+        slices = [column for source in experiment.sources.values() for column in source.slices]
+        if not slices:
+            yield (), "Name the columns at the top of the file, as in `slices: [publisher]`."
+        for column in (column for column in self.by if slices and column not in slices):
+            yield ("by",), f"{column!r} is not in `slices`. {suggest(column, slices)}"
+
+    def draw(self, report: Report) -> list[Part]:
+        selection, stored = (
+            select(report, self, _settings(self)).without_baseline(),
+            report.results.table("slices"),
+        )
+        if stored.empty:
+            return []
+        having = stored.groupby("column", sort=False)["data"].unique()
+        titled = []
+        named = [column for source in report.experiment.sources.values() for column in source.slices]
+        for column in dict.fromkeys(self.by or named):
+            own = selection.narrowed(selection.rows[selection.rows["data"].isin(having.get(column, []))])
+            titled += [
+                (", ".join(filter(None, [column, title])), (column, part))
+                for title, part in own.split(own.free)
+            ]
+        return panels(titled, lambda pair: _slices(*pair))
 
 
 def _settings(view: View) -> list[str]:
@@ -76,15 +112,12 @@ def _settings(view: View) -> list[str]:
 def _classes(view: PerClassView, selection: Selection) -> list[Part]:
     selection, report = selection.without_baseline(), selection.report
     metrics = list(dict.fromkeys(view.metrics or ["precision", "recall", "f1"]))
-    if selection.reported:
-        scores = report.reported[(report.reported["class"] != "") & report.reported["metric"].isin(metrics)]
-    else:
-        scores = report.class_scores(selection.rows, metrics)
-    names = {metric: METRICS[metric].label for metric in metrics}
-    breakdown = _breakdown(
-        selection, CLASS, selection.labelled(scores).rename(columns={"class": PART}), names
+    scores = selection.labelled(report.class_scores(selection.rows, metrics)).rename(
+        columns={"class": SUBSET}
     )
-    return _parts(breakdown, view.show)
+    return _parts(
+        _breakdown(selection, CLASS, scores, {name: METRICS[name].label for name in metrics}), view.show
+    )
 
 
 def _slices(column: str, selection: Selection) -> list[Part]:
@@ -92,15 +125,15 @@ def _slices(column: str, selection: Selection) -> list[Part]:
     scores = selection.labelled(selection.report.slice_scores(selection.rows, column, metrics))
     names = {metric: selection.metric_label(metric) for metric in metrics}
     return _parts(
-        _breakdown(selection, column, scores.rename(columns={"slice": PART}), names), ["table", "chart"]
+        _breakdown(selection, column, scores.rename(columns={"slice": SUBSET}), names), ["table", "chart"]
     )
 
 
 def _breakdown(selection: Selection, heading: str, scores: pd.DataFrame, names: dict[str, str]) -> Breakdown:
-    order = labels.natural(scores[PART].unique())
-    scores[PART] = labels.column(scores[PART], {part: part or "(empty)" for part in order})
-    rounds = scores.drop_duplicates(["data", "task", "size", "repeat", PART])
-    items = None if selection.reported else rounds.groupby(PART)["items"].mean()
+    order = labels.natural(scores[SUBSET].unique())
+    scores[SUBSET] = labels.column(scores[SUBSET], {part: part or "(empty)" for part in order})
+    rounds = scores.drop_duplicates(["data", "task", "size", "repeat", SUBSET])
+    items = None if rounds["items"].isna().any() else rounds.groupby(SUBSET)["items"].mean()
     return Breakdown(selection, heading, names, with_metrics(scores, names), items)
 
 
@@ -116,19 +149,19 @@ def _parts(breakdown: Breakdown, show: Sequence[str]) -> list[Part]:
 def _tables(breakdown: Breakdown) -> list[Table]:
     selection, (scores, note) = breakdown.selection, breakdown.largest(MOST_LISTED)
     settings = _settings(selection.view)
-    summary = summarise(selection, scores, ["metric", METRIC, PART, *settings])
-    marks = best_marks(summary.means, [PART])
+    summary = summarise(selection, scores, ["metric", METRIC, SUBSET, *settings])
+    marks = best_marks(summary.means, [SUBSET])
     cells = summary.means.assign(cell=summary.cells(marks), Setting=labels.joined(summary.means, settings))
-    counts = "Items are the test items of one repeat." * bool(summary.over and breakdown.items is not None)
+    counts = "Items are the test items of one repeat." if summary.over and breakdown.items is not None else ""
     caption = sentences(
-        selection.context(), summary.caption(), counts, legend(marks), UNTESTED * bool(marks.any()), note
+        selection.context(), summary.caption(), counts, legend(marks), UNTESTED if marks.any() else "", note
     )
     count, metrics = cells["Setting"].nunique(), cells[METRIC].nunique()
     if count == 1 or (metrics > 1 and count * metrics <= WIDEST):
         groups = [(metrics_title(breakdown.names), cells, ["Setting", METRIC])]
     else:
         groups = [(name, part, ["Setting"]) for name, part in cells.groupby(METRIC)]
-    return [_counted(breakdown, Grid([PART], top).table(part, name, caption)) for name, part, top in groups]
+    return [_counted(breakdown, Grid([SUBSET], top).table(part, name, caption)) for name, part, top in groups]
 
 
 def _counted(breakdown: Breakdown, table: Table) -> Table:
@@ -144,21 +177,21 @@ def _figure(breakdown: Breakdown) -> list[Part]:
     selection, (scores, note) = breakdown.selection, breakdown.largest(MOST_DRAWN)
     settings = _settings(selection.view)
     leaders = selection.leaders(settings, MOST_SERIES)
-    summary = summarise(selection, scores.merge(leaders.rows[AXES]), [METRIC, PART, *settings])
+    summary = summarise(selection, scores.merge(leaders.rows[KEY]), [METRIC, SUBSET, *settings])
     cells = summary.means.dropna(subset="mean")
     if cells.empty:
         return []
     series, styles = styled(selection, cells, settings)
-    parts, metrics = (cells[axis].cat.remove_unused_categories() for axis in (PART, METRIC))
+    parts, metrics = (cells[axis].cat.remove_unused_categories() for axis in (SUBSET, METRIC))
     rows = cells[["mean"]].assign(series=series, row=parts.cat.codes, panel=metrics.cat.codes, part=parts)
     names, items = list(parts.cat.categories), breakdown.items
     names = names if items is None else [f"{part} ({round(items[part]):,})" for part in names]
     caption = sentences(
         selection.context(),
         "Each mark is one model's score, and undefined scores have none.",
-        "The number of test items is in brackets." * (items is not None),
+        "The number of test items is in brackets." if items is not None else "",
         summary.caption(spread=""),
-        f"Only the {MOST_SERIES} best models are drawn." * (len(leaders.rows) < len(selection.rows)),
+        f"Only the {MOST_SERIES} best models are drawn." if len(leaders.rows) < len(selection.rows) else "",
         note,
     )
     means = rows.groupby("part")["mean"].mean()
@@ -166,5 +199,44 @@ def _figure(breakdown: Breakdown) -> list[Part]:
         f"Dot plot of {counted(len(names), 'row')}, from {means.idxmin()} at the lowest to {means.idxmax()}."
     )
     title = f"{metrics_title(breakdown.names)} by {breakdown.heading.replace(CLASS, CLASS.lower())}"
-    spec = dot_rows(rows, names, styles, list(metrics.cat.categories))
+    spec = _dot_rows(rows, names, styles, list(metrics.cat.categories))
     return [Figure(title, caption, alt_text, spec)]
+
+
+def _dot_rows(
+    rows: pd.DataFrame, names: list[str], styles: list[Style], metrics: list[str]
+) -> dict[str, Any]:
+    """`rows` has `mean`, and the numbers of each score's `row`, `series` and `panel`."""
+    step = 15 if len(names) > MANY else min(16 + 6 * len(styles), 56)
+    # The series stand apart within a row, so that equal scores don't hide each other.
+    rows = rows.assign(y=rows["row"] + 0.7 * ((rows["series"] + 0.5) / len(styles) - 0.5))
+    stripes = pd.DataFrame(
+        {"panel": panel, "y": row - 0.5, "end": row + 0.5}
+        for panel in range(len(metrics))
+        for row in range(0, len(names), 2)
+    )
+    axis = charts.label_axis(
+        names, values=list(range(len(names))), domain=False, grid=False, labelOverlap=False
+    )
+    scale = alt.Scale(domain=[len(names) - 0.5, -0.5], nice=False, zero=False)
+    y = alt.Y("y:Q", title=None, scale=scale, axis=axis)
+    x = alt.X("mean:Q", title=None, scale=charts.score_scale(rows["mean"]), axis=alt.Axis(tickCount=4))
+    dots = (
+        charts.layer("dot")
+        .transform_calculate(
+            name=charts.lookup(names, "row"), label=charts.lookup((s.label for s in styles), "series")
+        )
+        .mark_point(filled=True, opacity=0.95, size=34 if len(names) > MANY else 64)
+        .encode(
+            x=x, y=y, tooltip=charts.tooltips(Of="name:N", Model="label:N", Mean="mean:Q"), **channels(styles)
+        )
+    )
+    shading = charts.layer("stripe").mark_rect(color=charts.INK, opacity=0.08).encode(y=y, y2="end:Q")
+    columns = min(len(metrics), 3)
+    plot = alt.layer(shading, dots, data=charts.DATA)
+    plot = plot.properties(
+        width=min(420, max((720 - 6 * max(map(len, names))) // columns - 34, 100)), height=step * len(names)
+    )
+    facet = alt.Facet("panel:O", header=alt.Header(labelExpr=charts.lookup(metrics)), title=None)
+    table = charts.kinds(dot=rows[["panel", "row", "series", "y", "mean"]], stripe=stripes)
+    return charts.spec(plot.facet(facet, columns=columns, spacing=26), rows=table)

@@ -3,29 +3,40 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis import confusion as matrices
+from reportgen.analysis.prose.words import counted, listing, sentences
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import counted, listing
-from reportgen.spec.views import ConfusionView
-from reportgen.views import charts, labels
-from reportgen.views.cells import BLANK, count_cell, score_cell, shaded, share_cell
-from reportgen.views.panels import sentences
-from reportgen.views.parts import Cell, Figure, Paragraph, Part, Table
-from reportgen.views.select import computed
-from reportgen.views.selection import Selection
+from reportgen.analysis.scores.formulas import ratio
+from reportgen.results.records import Block, Floats, Ints
+from reportgen.spec.base import Many
+from reportgen.spec.views import View
+from reportgen.views.kit import charts, labels
+from reportgen.views.kit.cells import BLANK, count_cell, score_cell, shaded, share_cell
+from reportgen.views.kit.parts import Cell, Figure, Paragraph, Part, Table
+from reportgen.views.kit.selection import Selection, select
 
 MOST_CLASSES = 100  # in a matrix
 MOST_PAIRS = 10
 BLUES = ["#EAF2FA", "#9CC7E4", "#2F84BF", "#08457E"]
 
 
-def confusion(report: Report, view: ConfusionView) -> list[Part]:
-    return computed(report, view).panels(partial(_parts, view))
+class ConfusionView(View):
+    """Which classes are taken for which."""
+
+    heading = "Confusion"
+    usual_page = "Per class"
+    accepts = "classification"
+
+    show: Many[Literal["chart", "counts", "belief", "error_impact", "pairs"]] = ["chart", "pairs"]
+    """The heat map; tables of counts, row shares and shares of a label's errors; the most confused pairs."""
+
+    def draw(self, report: Report) -> list[Part]:
+        return select(report, self).panels(partial(_parts, self))
 
 
 def _parts(view: ConfusionView, selection: Selection) -> list[Part]:
@@ -34,12 +45,12 @@ def _parts(view: ConfusionView, selection: Selection) -> list[Part]:
         return [Paragraph("Some fits failed, so there is no confusion matrix.")]
     counts = _counts(selection)
     summed = [labels.plurals([axis]) for axis in selection.varying(selection.averaged)]
-    summed += [counted(rows["repeat"].nunique(), "repeat")] * (rows["repeat"].nunique() > 1)
-    note = sentences(selection.context(), f"Counts are summed over {listing(summed)}." * bool(summed))
+    summed += [counted(rows["repeat"].nunique(), "repeat")] if rows["repeat"].nunique() > 1 else []
+    note = sentences(selection.context(), f"Counts are summed over {listing(summed)}." if summed else "")
     parts = [part for name in dict.fromkeys(view.show) for part in _SHOW[name](counts, note)]
     if selection.varying(labels.SETTING) or not selection.picked:
         return parts
-    winner = selection.report.setting_label(*rows[["features", "model"]].iloc[0])
+    winner = selection.report.label.setting(*rows[["features", "model"]].iloc[0])
     return [replace(p, title=f"{p.title}: {winner}") if isinstance(p, Figure | Table) else p for p in parts]
 
 
@@ -47,8 +58,8 @@ def _counts(selection: Selection) -> pd.DataFrame:
     """Tasks that are averaged are matched by the names of their classes."""
     parts = []
     for key, rows in selection.rows.groupby(["data", "task"]):
-        classes = list(selection.report.results.tasks[key].classes)
-        parts.append(pd.DataFrame(matrices.confusion(selection.report.blocks(rows)), classes, classes))
+        classes = list(selection.report.results.tasks[key].target.classes)
+        parts.append(pd.DataFrame(sum(map(_matrix_of, selection.report.blocks(rows))), classes, classes))
     counts = pd.concat(parts).groupby(level=0, sort=False).sum()
     order = labels.natural(counts.index)
     return counts.loc[order, order].astype(int)
@@ -58,9 +69,9 @@ def _cut(counts: pd.DataFrame) -> tuple[np.ndarray, str]:
     """The positions of the classes that a matrix shows."""
     errors = counts.sum(axis=0) + counts.sum(axis=1) - 2 * np.diag(counts)
     kept = np.sort(np.argsort(-errors.to_numpy(), kind="stable")[:MOST_CLASSES])
-    return kept, f"These are the {MOST_CLASSES} most confused classes of {len(counts)}." * (
-        len(kept) < len(counts)
-    )
+    return kept, f"These are the {MOST_CLASSES} most confused classes of {len(counts)}." if len(kept) < len(
+        counts
+    ) else ""
 
 
 def _heat_map(counts: pd.DataFrame, note: str) -> list[Part]:
@@ -68,9 +79,7 @@ def _heat_map(counts: pd.DataFrame, note: str) -> list[Part]:
     names, matrix = counts.index[kept], counts.to_numpy()[np.ix_(kept, kept)]
     row, column = np.nonzero(matrix)
     rows = pd.DataFrame({"row": row, "column": column, "truth": names[row], "label": names[column]})
-    rows = rows.assign(
-        count=matrix[row, column], share=matrices.belief(counts.to_numpy())[kept[row], kept[column]]
-    )
+    rows = rows.assign(count=matrix[row, column], share=belief(counts.to_numpy())[kept[row], kept[column]])
     step, places = int(np.clip(510 // len(names), 10, 64)), alt.Scale(domain=list(range(len(names))))
     font, flat = min(step - 1, 12), names.str.len().max() * 7 < step
     axis = partial(charts.label_axis, names, labelFontSize=font, domain=False, grid=True, tickBand="extent")
@@ -120,18 +129,18 @@ def _share(share: float, reason: str) -> Cell:
 
 def _count_table(counts: pd.DataFrame, note: str) -> list[Part]:
     matrix = counts.to_numpy()
-    shares = matrices.belief(matrix)
+    shares = belief(matrix)
     return _matrix("Counts", note, counts, lambda i, j: shaded(count_cell(matrix[i, j]), shares[i, j]))
 
 
 def _belief(counts: pd.DataFrame, note: str) -> list[Part]:
-    shares = matrices.belief(counts.to_numpy())
+    shares = belief(counts.to_numpy())
     caption = sentences("The share of the row's class that got the column's label. Rows sum to 1.", note)
     return _matrix("Belief", caption, counts, lambda i, j: _share(shares[i, j], "no test item has the class"))
 
 
 def _error_impact(counts: pd.DataFrame, note: str) -> list[Part]:
-    shares, reason = matrices.error_impact(counts.to_numpy()), "no item wrongly got this label"
+    shares, reason = error_impact(counts.to_numpy()), "no item wrongly got this label"
     caption = sentences(
         "The row's share of all items that wrongly got the column's label. Columns sum to 1.", note
     )
@@ -143,14 +152,14 @@ def _error_impact(counts: pd.DataFrame, note: str) -> list[Part]:
 def _pairs(counts: pd.DataFrame, note: str) -> list[Part]:
     matrix, names = counts.to_numpy(), counts.index
     errors = matrix - np.diag(np.diag(matrix))
-    belief, impact = matrices.belief(matrix), matrices.error_impact(matrix)
+    beliefs, impact = belief(matrix), error_impact(matrix)
     worst = np.argsort(-errors, axis=None, kind="stable")[: min(MOST_PAIRS, np.count_nonzero(errors))]
     rows = [
         [
             Cell(names[i]),
             Cell(names[j]),
             count_cell(matrix[i, j]),
-            share_cell(belief[i, j]),
+            share_cell(beliefs[i, j]),
             share_cell(impact[i, j]),
         ]
         for i, j in zip(*np.unravel_index(worst, errors.shape), strict=True)
@@ -171,3 +180,21 @@ _SHOW = {
     "error_impact": _error_impact,
     "pairs": _pairs,
 }
+
+
+def _matrix_of(block: Block) -> Ints:
+    """True classes are the rows. It is summed over the block's settings."""
+    classes = len(block.target.classes)
+    cells = block.truth.astype(np.intp) * classes + block.predicted
+    return np.bincount(cells.ravel(), minlength=classes**2).reshape(classes, classes)
+
+
+def belief(matrix: Ints) -> Floats:
+    """The share of the row's class that got the column's label."""
+    return ratio(matrix, matrix.sum(axis=1, keepdims=True))
+
+
+def error_impact(matrix: Ints) -> Floats:
+    """The row's share of all items that wrongly got the column's label. The diagonal has none."""
+    errors = np.where(np.eye(len(matrix), dtype=bool), np.nan, matrix)
+    return ratio(errors, np.nansum(errors, axis=0))

@@ -4,29 +4,44 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from pydantic import PositiveInt
 
+from reportgen.analysis.prose.words import counted, sentences
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import counted
-from reportgen.spec.views import ErrorsView
-from reportgen.views.cells import Columns, by_columns, count_cell, share_cell
-from reportgen.views.labels import DATA, REPLICATE, SETTING, SIZE, TASK
-from reportgen.views.panels import panels, sentences
-from reportgen.views.parts import Cell, Paragraph, Part
-from reportgen.views.select import computed
-from reportgen.views.selection import Selection
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.views import Mistakes, View
+from reportgen.views.kit.cells import Columns, by_columns, count_cell, share_cell
+from reportgen.views.kit.labels import DATA, REPLICATE, SETTING, SIZE, TASK
+from reportgen.views.kit.parts import Cell, Paragraph, Part, panels
+from reportgen.views.kit.selection import Selection, select
 
 
-def errors(report: Report, view: ErrorsView) -> list[Part]:
-    if not report.experiment.publish.items:
-        return []
-    selection = computed(report, view, SETTING).without_baseline()
-    return panels(list(selection.split([DATA, REPLICATE, TASK, SIZE])), partial(_table, view.top))
+class ErrorsView(View):
+    """The items most often misclassified. It needs `publish: {items: true}`."""
+
+    heading = "Items most often misclassified"
+    usual_page = "Per class"
+    accepts = "classification"
+    useless_keys = ("average", "headline")
+
+    top: PositiveInt = 20
+    """How many items to list."""
+
+    def mistakes(self, experiment: Experiment) -> Mistakes:
+        if not experiment.publish.items:
+            yield (), "This view shows single items. Allow that with `publish: {items: true}`."
+
+    def draw(self, report: Report) -> list[Part]:
+        if not report.experiment.publish.items:
+            return []
+        selection = select(report, self, SETTING).without_baseline()
+        return panels(list(selection.split([DATA, REPLICATE, TASK, SIZE])), partial(_table, self.top))
 
 
 def _table(top: int, selection: Selection) -> list[Part]:
     report, first = selection.report, selection.rows.iloc[0]
     task = report.results.tasks[first["data"], first["task"]]
-    votes = np.zeros((len(task.items), len(task.classes)), np.int32)
+    votes = np.zeros((len(task.items), len(task.target.classes)), np.int32)
     for block in report.blocks(selection.rows):
         for predicted in block.predicted:
             np.add.at(votes, (block.rows[predicted >= 0], predicted[predicted >= 0]), 1)
@@ -40,8 +55,8 @@ def _table(top: int, selection: Selection) -> list[Part]:
     columns: Columns = {
         "Item": [Cell(str(item), int(item)) for item in task.items[worst]],
         **{("", name): list(map(Cell, shown[name])) for name in shown},
-        "True class": [Cell(task.classes[index]) for index in task.truth[worst]],
-        "Mostly taken for": [Cell(task.classes[index]) for index in votes[worst].argmax(axis=1)],
+        "True class": [Cell(task.target.classes[index]) for index in task.truth[worst]],
+        "Mostly taken for": [Cell(task.target.classes[index]) for index in votes[worst].argmax(axis=1)],
         "Wrong": list(map(count_cell, wrong[worst])),
         "Tested": list(map(count_cell, tested[worst])),
         "Share wrong": list(map(share_cell, wrong[worst] / tested[worst])),

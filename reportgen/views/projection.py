@@ -6,17 +6,17 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.prose.words import counted, sentences
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import counted
 from reportgen.results.records import Task
-from reportgen.spec.views import ProjectionView
-from reportgen.views import charts, labels
-from reportgen.views.cells import count_cell, dash, share_cell
-from reportgen.views.labels import DATA, FEATURES, REPLICATE, TASK
-from reportgen.views.panels import MOST, left_out, sentences
-from reportgen.views.parts import Cell, Figure, Part, Table
-from reportgen.views.select import computed
-from reportgen.views.series import Style, channels
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.views import Mistakes, View
+from reportgen.views.kit import charts, labels
+from reportgen.views.kit.cells import count_cell, dash, share_cell
+from reportgen.views.kit.labels import DATA, FEATURES, REPLICATE, TASK
+from reportgen.views.kit.parts import MOST_PANELS, Cell, Figure, Part, Table, left_out
+from reportgen.views.kit.selection import select
+from reportgen.views.kit.series import Style, channels
 
 ENOUGH = 0.95  # of the variance
 MOST_POINTS = 4000  # in a figure
@@ -43,26 +43,43 @@ class Plot:
         return int(enough.argmax()) + 1 if enough.any() else None
 
 
-def projection(report: Report, view: ProjectionView) -> list[Part]:
-    points, variance = report.results.table("projection"), report.results.table("variance")
-    if points.empty:
-        return []
-    selection = computed(report, view, rows=points[KEYS].drop_duplicates())
-    axes = selection.varying([DATA, REPLICATE, TASK, FEATURES])
-    rows = selection.rows.sort_values([DATA, REPLICATE, TASK, FEATURES])
-    by_points, by_variance = points.groupby(KEYS), variance.sort_values("component").groupby(KEYS)
-    plots = []
-    for row in rows.head(MOST).to_dict("records"):
-        key = tuple(row[name] for name in KEYS)
-        task, shares = report.results.tasks[key[0], key[1]], by_variance.get_group(key)["share"].to_numpy()
-        is_tag = TASK in axes and row[TASK] != ""
-        names = {axis: row[axis] for axis in axes}
-        plots.append(Plot(names, task, TAGGED if is_tag else task.classes, by_points.get_group(key), shares))
-    figures = [
-        _figure([plot for plot in plots if plot.classes == classes], classes, selection.context())
-        for classes in dict.fromkeys(plot.classes for plot in plots)
-    ]
-    return [*figures, _table(plots), *left_out(len(rows))] if plots else []
+class ProjectionView(View):
+    """The items on two principal components of a feature set."""
+
+    heading = "Principal components"
+    usual_page = "Data"
+    projects = True
+    useless_keys = ("best", "average")
+
+    def mistakes(self, experiment: Experiment) -> Mistakes:
+        for axis in self.where.keys() & {"model", "size"}:
+            yield ("where", axis), f"A projection has no {axis}: it shows all items of a feature set."
+
+    def draw(self, report: Report) -> list[Part]:
+        points, variance = report.results.table("projection"), report.results.table("variance")
+        if points.empty:
+            return []
+        selection = select(report, self, rows=points[KEYS].drop_duplicates().assign(reported=False))
+        axes = selection.varying([DATA, REPLICATE, TASK, FEATURES])
+        rows = selection.rows.sort_values([DATA, REPLICATE, TASK, FEATURES])
+        by_points, by_variance = points.groupby(KEYS), variance.sort_values("component").groupby(KEYS)
+        plots = []
+        for row in rows.head(MOST_PANELS).to_dict("records"):
+            key = tuple(row[name] for name in KEYS)
+            task, shares = (
+                report.results.tasks[key[0], key[1]],
+                by_variance.get_group(key)["share"].to_numpy(),
+            )
+            is_tag = TASK in axes and row[TASK] != ""
+            names = {axis: row[axis] for axis in axes}
+            plots.append(
+                Plot(names, task, TAGGED if is_tag else task.target.classes, by_points.get_group(key), shares)
+            )
+        figures = [
+            _figure([plot for plot in plots if plot.classes == classes], classes, selection.context())
+            for classes in dict.fromkeys(plot.classes for plot in plots)
+        ]
+        return [*figures, _table(plots), *left_out(len(rows))] if plots else []
 
 
 def _points(plot: Plot, most: int) -> pd.DataFrame:
@@ -99,7 +116,7 @@ def _figure(plots: list[Plot], classes: tuple[str, ...], context: str) -> Figure
     thinned = any(len(plot.points) > most for plot in plots)
     caption = sentences(
         "Each mark is an item. The components are fitted for this picture alone, and no score uses them.",
-        f"A panel shows at most {most:,} items, sampled from the largest classes." * thinned,
+        f"A panel shows at most {most:,} items, sampled from the largest classes." if thinned else "",
         context,
     )
     alt_text = f"Scatter plots of {counted(len(classes), 'class')} in {counted(len(plots), 'panel')}."
@@ -116,5 +133,7 @@ def _table(plots: list[Plot]) -> Table:
     header = [*plots[0].names, "Items", "Component 1", "Component 2", f"Components for {ENOUGH:.0%}"]
     caption = f"The share of the variance along each component, and how many it takes to reach {ENOUGH:.0%}."
     sampled = any(len(plot.points) < len(plot.task.items) for plot in plots)
-    caption = sentences(caption, "Large data sets were sampled; the items counted are those used." * sampled)
+    caption = sentences(
+        caption, "Large data sets were sampled; the items counted are those used." if sampled else ""
+    )
     return Table("Explained variance", caption, header, rows, row_headers=len(plots[0].names))

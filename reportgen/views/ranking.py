@@ -8,16 +8,15 @@ from functools import partial
 import altair as alt
 import pandas as pd
 
-from reportgen.analysis.ranking import Ranking, Standing
+from reportgen.analysis.inference.ranking import Ranking, Standing
+from reportgen.analysis.prose.words import number, sentences
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import number
-from reportgen.spec.experiment import ALL, BASELINE
-from reportgen.views import charts
-from reportgen.views.cells import BLANK, by_columns, legend, p_cell, score_cell
-from reportgen.views.labels import capital
-from reportgen.views.panels import panels, sentences
-from reportgen.views.parts import Cell, Figure, Part, Section, Table
-from reportgen.views.series import model_colour
+from reportgen.spec.experiment import ALL
+from reportgen.views.kit import charts
+from reportgen.views.kit.cells import BLANK, by_columns, legend, p_cell, score_cell
+from reportgen.views.kit.labels import capital
+from reportgen.views.kit.parts import Cell, Figure, Part, Section, Table, panels
+from reportgen.views.kit.series import model_colour
 
 MOST_CHARTS = 4  # Further rankings than these get a table only.
 FEW = 3
@@ -27,30 +26,26 @@ ON_A_CARD = 8  # standings in the chart on the home page
 def ranking_sections(report: Report) -> tuple[list[Section], list[Section]]:
     """What opens the Summary, and what follows its views."""
     first = report.headline
-    titled = [(_title(ranking), ranking) for ranking in (*report.rankings, *report.reported_rankings)]
-    others = [
-        (text, one)
-        for text, one in titled
-        if len(one.standings) > 1 and not (first and text == _title(first))
-    ]
+    titled = [(_title(ranking), ranking) for ranking in report.rankings]
+    others = [(text, one) for text, one in titled if len(one.standings) > 1 and one is not first]
     folds = panels(others, partial(_parts, report, chart=len(others) <= MOST_CHARTS), folded=True)
     opening = [Section("Ranking", "Summary", _parts(report, first))] if first else []
     return opening, [Section("Separate rankings", "Summary", folds)] if folds else []
 
 
 def headline_figure(report: Report) -> Figure | None:
-    ranking = report.headline or next(iter(report.rankings), None)
+    ranking = report.headline
     if ranking is None or not ranking.ranked:
         return None
-    shown = [s for i, s in enumerate(ranking.ranked) if i < ON_A_CARD or s.model == BASELINE]
+    shown = [s for i, s in enumerate(ranking.ranked) if i < ON_A_CARD or s.setting.is_baseline]
     figure = _figure(report, ranking, shown)
-    cut = f"The first {ON_A_CARD} of {len(ranking.ranked)}." * (len(shown) < len(ranking.ranked))
+    cut = f"The first {ON_A_CARD} of {len(ranking.ranked)}." if len(shown) < len(ranking.ranked) else ""
     return replace(figure, caption=sentences(cut, figure.caption))
 
 
 def _title(ranking: Ranking) -> str:
     task = ranking.task if ranking.task != ALL and ranking.task not in ranking.title else ""
-    return ", ".join(filter(None, [ranking.title, task, "as reported" * ranking.reported]))
+    return ", ".join(filter(None, [ranking.title, task, "as reported" if ranking.reported else ""]))
 
 
 def _heading(ranking: Ranking) -> str:
@@ -109,7 +104,11 @@ def _interval(standing: Standing) -> Cell:
 def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> Figure:
     rows = pd.DataFrame(
         {"label": s.label, "mean": s.mean, "low": s.low, "high": s.high, "text": number(s.mean)}
-        | {"row": row, "colour": model_colour(report, s.model), "open": ranking.decisive and not s.mark}
+        | {
+            "row": row,
+            "colour": model_colour(report, s.setting.model),
+            "open": ranking.decisive and not s.mark,
+        }
         for row, s in enumerate(standings)
     )
     scale = charts.score_scale(rows[["mean", "low", "high"]].stack())

@@ -3,24 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.predictions import Predictions
+from reportgen.analysis.prose.words import counted, listing, number, sentences
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import counted, listing, number
 from reportgen.results.records import Block, Floats
-from reportgen.spec.views import RocView
-from reportgen.views import charts, labels
-from reportgen.views.labels import SETTING
-from reportgen.views.panels import sentences
-from reportgen.views.parts import Figure, Paragraph, Part
-from reportgen.views.select import computed
-from reportgen.views.selection import Selection
-from reportgen.views.series import Style, channels, styled
-from reportgen.views.summary import summarise
+from reportgen.spec.base import Many
+from reportgen.spec.views import View
+from reportgen.views.kit import charts, labels
+from reportgen.views.kit.labels import SETTING
+from reportgen.views.kit.parts import Figure, Paragraph, Part
+from reportgen.views.kit.selection import Selection, select
+from reportgen.views.kit.series import Style, channels, styled
+from reportgen.views.kit.summary import summarise
 
 MOST_LINES = 9
 # Fine steps where the curves bend: at few false positives, and at high recall.
@@ -32,9 +31,20 @@ _AXES = {
 }
 
 
-def roc(report: Report, view: RocView) -> list[Part]:
-    lines = [axis for axis in SETTING if axis not in labels.headings(view.average)]
-    return computed(report, view, lines).without_baseline().panels(partial(_parts, view, lines))
+class RocView(View):
+    """ROC and precision-recall curves."""
+
+    heading = "ROC and precision-recall curves"
+    usual_page = "Per class"
+    needs = ("score",)
+    accepts = "classification"
+
+    show: Many[Literal["roc", "precision_recall"]] = ["roc", "precision_recall"]
+    """The curves to show."""
+
+    def draw(self, report: Report) -> list[Part]:
+        lines = [axis for axis in SETTING if axis not in labels.headings(self.average)]
+        return select(report, self, lines).without_baseline().panels(partial(_parts, self, lines))
 
 
 def _parts(view: RocView, lines: list[str], everything: Selection) -> list[Part]:
@@ -56,12 +66,13 @@ def _parts(view: RocView, lines: list[str], everything: Selection) -> list[Part]
     ]
     caption = sentences(
         f"Curves for {_subject(selection)}. They are drawn for each test fold, and averaged at equal x.",
-        "The dashed diagonal is chance." * ("roc" in view.show),
+        "The dashed diagonal is chance." if "roc" in view.show else "",
         selection.context(),
         f"They are also averaged over {labels.plurals(selection.varying(selection.averaged))}."
-        * bool(selection.varying(selection.averaged)),
-        f"Only the {MOST_LINES} best models are drawn." * (len(selection.rows) < len(everything.rows)),
-        f"No curve for {listing(missing, MOST_LINES)}." * bool(missing),
+        if selection.varying(selection.averaged)
+        else "",
+        f"Only the {MOST_LINES} best models are drawn." if len(selection.rows) < len(everything.rows) else "",
+        f"No curve for {listing(missing, MOST_LINES)}." if missing else "",
     )
     show = list(dict.fromkeys(view.show))
     chart = alt.hconcat(*(_plot(kind, styles) for kind in show), spacing=30)
@@ -72,9 +83,11 @@ def _parts(view: RocView, lines: list[str], everything: Selection) -> list[Part]
 
 def _subject(selection: Selection) -> str:
     tasks = [selection.report.results.tasks[key] for key, _ in selection.rows.groupby(["data", "task"])]
-    if any(task.positive is None and len(task.classes) > 2 for task in tasks):
+    if any(task.target.positive is None and len(task.target.classes) > 2 for task in tasks):
         return "each class against the rest, averaged over the classes"
-    return f"the class {listing(dict.fromkeys(task.classes[task.scored_class] for task in tasks))}"
+    return (
+        f"the class {listing(dict.fromkeys(task.target.classes[task.target.scored_class] for task in tasks))}"
+    )
 
 
 def _points(report: Report, rows: pd.DataFrame) -> pd.DataFrame:
@@ -91,11 +104,11 @@ def _points(report: Report, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _curves(block: Block) -> Iterator[tuple[Floats, Floats]]:
     """Scores of different fits share no scale, so each fold has its own curves."""
-    task = block.task
-    classes = [task.scored_class] if len(task.classes) == 2 or task.positive is not None else None
-    for fold in Predictions.of(block).folds():
-        scores = fold.class_scores()
-        for index in classes or range(len(task.classes)):
+    target = block.target
+    classes = [target.scored_class] if len(target.classes) == 2 or target.positive is not None else None
+    for fold in block.folds():
+        scores = fold.class_scores
+        for index in classes or range(len(target.classes)):
             is_positive = fold.truth == index
             if is_positive.any() and not is_positive.all():
                 yield from (fold_curves(is_positive, row) for row in scores[:, :, index])

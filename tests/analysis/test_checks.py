@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from reportgen.analysis.checks.fixes import flow
+from reportgen.analysis.checks.note import flow
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*failed in")
 

@@ -8,7 +8,7 @@ from sklearn import metrics as oracle
 from sklearn.datasets import make_classification
 
 from reportgen.analysis import export
-from reportgen.analysis.confusion import confusion
+from reportgen.views.confusion import _matrix_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*failed in")
 
@@ -61,9 +61,8 @@ def test_slices_and_the_confusion_matrix_follow_from_the_predictions(report):
         ["p", 30, right[0]],
         ["q", 30, right[1]],
     ]
-    assert (
-        confusion(report.blocks(rows)) == oracle.confusion_matrix(predictions.truth, predictions.predicted)
-    ).all()
+    [block] = report.blocks(rows)
+    assert (_matrix_of(block) == oracle.confusion_matrix(predictions.truth, predictions.predicted)).all()
 
 
 def test_a_failed_fit_has_no_prediction_score_or_comparison(report):

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from sklearn import metrics as oracle
 
-from reportgen.analysis.confusion import belief, error_impact
-from reportgen.analysis.metrics import FAILED, METRICS, NO_PROBABILITIES, ONE_ITEM_FOLDS, RankingMetric, score
-from reportgen.analysis.predictions import Predictions
-from reportgen.spec.views import RANKING_METRICS, MetricName
+from reportgen.analysis.scores.metrics import FAILED, METRICS, NO_PROBABILITIES, ONE_ITEM_FOLDS
+from reportgen.spec.views import MetricName
+from reportgen.views.confusion import belief, error_impact
+from tests.tables import predictions_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -21,12 +21,13 @@ def random_predictions(classes, positive=None, folds=3, items=90):
     probabilities = (weights / weights.sum(axis=2, keepdims=True)).round(12)
     scores = probabilities[..., 1 if positive is None else positive] if classes == 2 else None
     fold = np.arange(items) * folds // items
-    return Predictions(truth, fold, weights.argmax(axis=2), scores, probabilities, classes, positive)
+    return predictions_of(
+        truth, weights.argmax(axis=2), classes, positive, fold, score=scores, probabilities=probabilities
+    )
 
 
 def labelled(truth, predicted, classes, positive=None):
-    truth = np.array(truth)
-    return Predictions(truth, 0 * truth, np.array([predicted]), None, None, classes, positive)
+    return predictions_of(truth, [predicted], classes, positive)
 
 
 def value_and_reason(name, predictions):
@@ -36,7 +37,6 @@ def value_and_reason(name, predictions):
 
 def test_the_schema_names_the_registered_metrics():
     assert list(get_args(MetricName)) == list(METRICS)
-    assert {name for name, metric in METRICS.items() if isinstance(metric, RankingMetric)} == RANKING_METRICS
 
 
 @pytest.mark.parametrize(("classes", "positive"), [(2, None), (2, 0), (2, 1), (5, None), (5, 3)])
@@ -87,7 +87,9 @@ def test_ranking_metrics_are_scikit_learns_averaged_over_the_folds(classes, posi
 )
 def test_break_even_is_the_precision_of_as_many_items_as_there_are_positives(scores, expected):
     truth = np.array([1, 0, 1, 0, 0, 1])
-    assert score("break_even", truth, truth, np.array(scores, float), None, 2, 1) == pytest.approx(expected)
+    assert METRICS["break_even"].values(
+        predictions_of(truth, [truth], score=np.array([scores], float))
+    ) == pytest.approx([expected])
 
 
 def test_a_class_that_is_not_tested_has_no_recall_and_shifts_no_other():
@@ -107,8 +109,10 @@ def test_a_class_that_is_never_predicted_counts_as_precision_zero_only_in_the_ma
 
 def test_folds_without_both_classes_are_skipped():
     truth, fold = np.array([0, 1, 0, 0]), np.array([0, 0, 1, 1])
-    predictions = Predictions(truth, fold, truth[None], np.array([[0.1, 0.2, 0.9, 0.8]]), None, 2, 1)
-    assert [METRICS[name].values(predictions)[0] for name in RANKING_METRICS] == [1, 1, 1]
+    predictions = predictions_of(truth, [truth], fold=fold, score=np.array([[0.1, 0.2, 0.9, 0.8]]))
+    assert [
+        METRICS[name].values(predictions)[0] for name in ("roc_auc", "average_precision", "break_even")
+    ] == [1, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +131,7 @@ def test_undefined_values_have_a_reason_and_are_never_zero(name, predictions, re
 @pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
 def test_one_failed_fold_fails_its_setting_alone(metric):
     sound = random_predictions(3)
-    broken = replace(sound, predicted=sound.predicted.astype(np.int16))
+    broken = replace(sound, outputs=sound.outputs | {"predicted": sound.predicted.astype(np.int16)})
     broken.predicted[1, :30] = -1
     values = metric.values(broken)
     assert metric.reasons(broken, values).tolist() == ["", FAILED, ""]

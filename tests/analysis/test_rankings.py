@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.datasets import make_classification, make_moons
 from statsmodels.stats.multitest import multipletests
 
-from reportgen.analysis.ranking import verdicts
+from reportgen.analysis.inference.ranking import verdicts
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*failed in")
 
@@ -104,7 +104,7 @@ def test_the_lowest_log_loss_is_best_and_a_model_without_probabilities_is_not_ra
 def test_any_metric_size_and_subset_can_be_ranked_but_sweeps_stay_out_of_the_finding(sandbox):
     models = MODELS | {"stump": MODELS["stump"] | {"sweep": {"max_depth": [5]}}}
     made = report(sandbox, models=models, sizes=[6, 100])
-    assert {standing.params for standing in made.headline.standings} == {"{}"}
+    assert {standing.setting.params for standing in made.headline.standings} == {"{}"}
     assert made.finding.sentence.startswith("With 100 training items, bayes has")
     assert "with 6 training items to" in made.finding.paragraph
     ranking = made.rank(made.scores.query("size == 100 and model == 'stump'"), "kappa")
@@ -135,7 +135,7 @@ def test_each_parameter_point_is_ranked_over_its_replicates(sandbox):
         (f"gaussian (dimensions = {n})", 8, "replicates", "wilcoxon") for n in (2, 4)
     ]
     means = made.scores.query("metric == 'accuracy' and model == 'bayes'").value
-    assert (made.overall.best.mean, made.overall.best.spread) == pytest.approx((means.mean(), means.std()))
+    assert (made.headline.best.mean, made.headline.best.spread) == pytest.approx((means.mean(), means.std()))
     assert list(made.standings.query("model == 'bayes'")["mean"]) == pytest.approx(
         [one.best.mean for one in made.rankings]
     )
@@ -156,21 +156,21 @@ def test_sources_that_share_items_are_not_independent(sandbox, sixth, test):
         "same file": {"path": "0.csv", "drop": "x1"},
         "half the rows": "mixed.csv",
     }[sixth]
-    assert report(sandbox, data=data, split={"folds": 2}, models={"m": "GaussianNB"}).overall.test == test
+    assert report(sandbox, data=data, split={"folds": 2}, models={"m": "GaussianNB"}).headline.test == test
 
 
 def test_tasks_on_one_corpus_are_not_independent(sandbox):
     tasks = {"one_vs_rest": {f"t{i}": f"class_{i % 3}" for i in range(7)}}
     made = report(sandbox, tasks=tasks, split={"folds": 2})
-    assert (made.overall.test, made.overall.interval, made.overall.tied) == ("", "", [])
+    assert (made.headline.test, made.headline.interval, made.headline.tied) == ("", "", [])
     assert made.finding.sentence.startswith("Over 7 tasks, bayes has the highest mean accuracy")
 
 
 def test_a_model_that_lacks_a_data_set_is_ranked_only_within_the_others(sandbox):
     models = MODELS | {"local": {"steps": "NearestCentroid", "data": "wine"}}
     made = report(sandbox, data=[{"builtin": "wine"}, {"builtin": "iris"}], models=models)
-    assert (made.overall.units, len(made.overall.ranked), len(made.rankings[0].ranked)) == (2, 3, 4)
-    assert "local" in made.overall.gaps
+    assert (made.headline.units, len(made.headline.ranked), len(made.rankings[0].ranked)) == (2, 3, 4)
+    assert "local" in made.headline.gaps
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ def test_reported_figures_are_ranked_apart_from_computed_ones(sandbox):
     sandbox.write("s.csv", "dataset,theirs,bayes\nwine,1,0.2\n")
     made = report(sandbox, scores="s.csv")
     assert [one.name for one in made.headline.ranked] == ["bayes", "stump", "baseline"]
-    [theirs] = made.reported_rankings
+    [theirs] = [ranking for ranking in made.rankings if ranking.reported]
     assert [(one.name, one.mean, one.mark) for one in theirs.ranked] == [
         ("theirs", 1, "best"),
         ("bayes", 0.2, None),
@@ -267,4 +267,4 @@ def test_a_test_that_favours_the_lower_mean_is_not_reported_as_a_win_for_the_hig
     sandbox.write("s.csv", f"data,A,B\n{rows}odd,0.9,0.1")
     report = sandbox.report("scores: s.csv")
     assert report.finding.sentence.endswith("but case by case the test favours B.")
-    assert [(one.model, one.mark) for one in report.headline.ranked] == [("A", "best"), ("B", "tie")]
+    assert [(one.setting.model, one.mark) for one in report.headline.ranked] == [("A", "best"), ("B", "tie")]

@@ -3,14 +3,14 @@ import pytest
 from scipy import stats
 from sklearn import metrics as oracle
 
-from reportgen.analysis import resampling
-from reportgen.analysis.metrics import METRICS
-from reportgen.analysis.predictions import Predictions
-from reportgen.analysis.resampling import Resampler
+from reportgen.analysis.inference import resampling
+from reportgen.analysis.inference.resampling import Resampler
+from reportgen.analysis.scores.metrics import METRICS
+from tests.tables import predictions_of
 
 
 def resampler(name, scores, truth, units=None):
-    predictions = Predictions(truth, 0 * truth, (scores > 0).astype(int), scores, None, 2, 1)
+    predictions = predictions_of(truth, (scores > 0).astype(int), score=scores)
     return Resampler(
         METRICS[name], [predictions], [np.arange(len(truth)) if units is None else units], seed=0
     )
@@ -68,7 +68,7 @@ def test_many_pairs_get_enough_swaps_to_pass_holms_correction(monkeypatch):
 @pytest.mark.parametrize("name", ["roc_auc", "average_precision", "break_even"])
 def test_shared_levels_hardly_move_a_large_folds_value(name):
     scores, truth = noisy(3000, 1)
-    exact = METRICS[name].values(Predictions(truth, 0 * truth, truth[None], scores, None, 2, 1))
+    exact = METRICS[name].values(predictions_of(truth, truth[None], score=scores))
     assert resampler(name, scores, truth).observed == pytest.approx(exact, abs=0.003)
 
 

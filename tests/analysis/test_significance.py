@@ -6,7 +6,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from reportgen.analysis import significance
+from reportgen.analysis.inference import significance
 
 
 def test_corrected_t_without_overlap_is_the_paired_t_test():

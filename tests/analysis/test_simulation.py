@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from reportgen.analysis.designs import Trial, over_data_sets
-from reportgen.analysis.metrics import METRICS
-from reportgen.analysis.predictions import Predictions
-from reportgen.results.records import Split, Task
+from reportgen.analysis.inference.designs import Trial, over_data_sets
+from reportgen.analysis.scores.metrics import METRICS
+from reportgen.results.records import Block, Split, Task
 from reportgen.spec.source import WHOLE
+from reportgen.targets.classes import Classes
 
 ITEMS = 200
 ROWS = np.arange(ITEMS)
@@ -16,8 +16,8 @@ FOLDS, ONE_TEST_SET = np.split(ROWS, 10), [ROWS[:100]]
 
 
 def within(tests, name, groups=None):
-    splits = tuple(Split(WHOLE, 0, fold, test) for fold, test in enumerate(tests))
-    task = Task("", "", "", ("a", "b"), 1, ROWS, TRUTH, groups, splits)
+    splits = tuple(Split(ITEMS, test, fold=fold) for fold, test in enumerate(tests))
+    task = Task("", "", "", Classes(("a", "b"), 1), ROWS, TRUTH, groups, splits)
     rows = np.concatenate(tests)
 
     def simulate(random, signals):
@@ -25,12 +25,20 @@ def within(tests, name, groups=None):
         columns = np.outer(signals, TRUTH) + (
             noise if groups is None else 0.8 * noise[:, groups] + 0.6 * noise[:, ::-1]
         )
-        scores = np.hstack([nearest_mean(columns, task.train(split), split.test) for split in splits])
-        predictions = Predictions(
-            TRUTH[rows], rows // len(tests[0]), (scores > 0).astype(int), scores, None, 2, 1
+        scores = np.hstack([nearest_mean(columns, split.train, split.test) for split in splits])
+        outputs = {"predicted": (scores > 0).astype(int), "score": scores}
+        predictions = Block(
+            task.target,
+            TRUTH[rows],
+            rows // len(tests[0]),
+            outputs,
+            task=task,
+            size=WHOLE,
+            repeat=0,
+            rows=rows,
         )
         means = METRICS[name].values(predictions)
-        return Trial(task, WHOLE, {0: predictions}, METRICS[name], means, False, 0).infer()
+        return Trial([predictions], METRICS[name], means, False, 0).infer()
 
     return simulate
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.analysis.words import listing, number, percent
+from reportgen.analysis.prose.words import listing, number, percent
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import time
 import pandas as pd
 import pytest
 
-from reportgen.results.store import Results
+from reportgen.results.read import Results
 from tests.conftest import Sandbox
 from tests.tables import blobs
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.commands import side_by_side
+from reportgen.commands import run
 from reportgen.commands.run import MANY
 from tests.tables import blobs
 
@@ -16,9 +16,9 @@ def project(sandbox):
     return sandbox
 
 
-@pytest.mark.parametrize("patience", [60, -1], ids=["finished", "handed back"])
-def test_rankings_and_counts_are_those_of_one_worker(new_sandbox, monkeypatch, patience):
-    monkeypatch.setattr(side_by_side, "PATIENCE", patience)
+@pytest.mark.parametrize("most", [100, 0], ids=["finished", "handed back"])
+def test_rankings_and_counts_are_those_of_one_worker(new_sandbox, monkeypatch, most):
+    monkeypatch.setattr(run, "FEW_FITS", most)
     alone, together = (reportgen.run(root=project(new_sandbox()).root, jobs=jobs) for jobs in (1, 2))
     pd.testing.assert_frame_equal(alone, together)
     assert set(together["fitted"]) == {10}

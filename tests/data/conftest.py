@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reportgen.data.generate import variants
+from reportgen.data.formats.generated import variants
 from reportgen.data.load import load
 from reportgen.spec.load import load as load_experiment
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.data.cells import Marks, numbers
-from reportgen.data.dates import read_dates
-from reportgen.data.kinds import Spelling, typed
+from reportgen.data.typing.dates import read_dates
+from reportgen.data.typing.kinds import Spelling, typed
+from reportgen.data.typing.numbers import Marks, numbers
 from reportgen.errors import DataError
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)

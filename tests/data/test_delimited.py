@@ -3,8 +3,8 @@ import gzip
 import numpy as np
 import pytest
 
-from reportgen.data.cells import numbers
-from reportgen.data.tables import read_cells
+from reportgen.data.formats.readers import read_cells
+from reportgen.data.typing.numbers import numbers
 from reportgen.errors import DataError
 from reportgen.spec.source import File
 
@@ -44,11 +44,11 @@ def test_a_file_saved_another_way_reads_the_same(table, way):
         "size": [1.5, 2.25, -3, 4.75],
         "town": ["Zürich", "Köln", "München", "Köln"],
     }
-    assert dataset.labels.to_dict() == {0: "grün", 1: "weiß", 2: "grün", 3: "weiß"}
+    assert dataset.truth.to_dict() == {0: "grün", 1: "weiß", 2: "grün", 3: "weiß"}
 
 
 def test_an_accent_far_into_a_file_decides_its_encoding(table):
-    assert table("x,label\n" + "1,plain\n" * 40_000 + "2,café\n").labels.iloc[-1] == "café"
+    assert table("x,label\n" + "1,plain\n" * 40_000 + "2,café\n").truth.iloc[-1] == "café"
 
 
 def test_quoted_text_may_hold_separators_quotes_and_lines(table):
@@ -87,7 +87,7 @@ def test_a_file_without_a_header_asks_for_columns(table):
 def test_a_class_given_as_the_target_does_not_turn_its_row_into_the_header(table):
     with pytest.raises(DataError, match="no column 'cat'"):
         table("fur,kind\nshort,dog\nlong,cat\nshort,cat\n", target="cat")
-    assert table("fur,cat\nshort,dog\nlong,cat\n", target="cat").labels.tolist() == ["dog", "cat"]
+    assert table("fur,cat\nshort,dog\nlong,cat\n", target="cat").truth.tolist() == ["dog", "cat"]
 
 
 def test_a_missing_file_gets_a_suggestion(read, put):
@@ -99,7 +99,7 @@ def test_a_missing_file_gets_a_suggestion(read, put):
 def test_given_keys_overrule_detection(table):
     content = "x::label\n1,250::ж\n2,500::я\n".encode("koi8-r")
     dataset = table(content, separator="::", encoding="koi8-r", decimal=",")
-    assert (dataset.frame["x"].tolist(), dataset.labels.tolist()) == ([1.25, 2.5], ["ж", "я"])
+    assert (dataset.frame["x"].tolist(), dataset.truth.tolist()) == ([1.25, 2.5], ["ж", "я"])
 
 
 def test_cells_of_a_score_table_come_as_text(put, tmp_path):

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.data.cache import parsed
+from reportgen.data.files.cache import parsed
+from reportgen.data.files.locate import checksum, paths
 from reportgen.data.formats import reuters, tei
-from reportgen.data.locate import checksum, paths
 from reportgen.errors import DataError
 
 TEXTS = {"verse/b.txt": "red roses", "prose/deep/c": "a long tale", "prose/a.txt": "café life"}
@@ -59,7 +59,7 @@ def folder(put):
 def test_documents_come_in_path_order_with_their_folders_as_labels(read, folder, path):
     dataset = read(path)
     assert dataset.frame["text"].tolist() == ["café life", "a long tale", "red roses"]
-    assert dataset.labels.tolist() == ["prose", "prose", "verse"]
+    assert dataset.truth.tolist() == ["prose", "prose", "verse"]
     assert [column.name for column in dataset.columns if not column.left_out] == ["text"]
 
 
@@ -72,7 +72,7 @@ def test_metadata_selects_documents_and_adds_columns(read, put, folder):
     metadata = put("m.csv", "File,label,year\nverse\\b.txt,old,1600\n./prose/a.txt,new,1900\n")
     dataset = read(folder, metadata=metadata)
     assert dataset.frame[["text", "year"]].to_numpy().tolist() == [["café life", 1900], ["red roses", 1600]]
-    assert dataset.labels.tolist() == ["new", "old"]
+    assert dataset.truth.tolist() == ["new", "old"]
     assert "does not list them: 1" in dataset.notes[0]
 
 
@@ -126,7 +126,7 @@ def test_neither_the_header_nor_the_file_name_reaches_text_or_markup(read, put, 
     put("tei/SECRET.xml", xml)
     dataset = read("tei", target="subjects", tasks={"one_vs_rest": "Atheism"})
     assert dataset.frame.loc[0, ["text", "markup"]].tolist() == ["Confession of sins", markup]
-    assert dataset.labels[0] == ("Sermons, SECRET.", "Atheism")
+    assert dataset.truth[0] == ("Sermons, SECRET.", "Atheism")
     assert [column.name for column in dataset.columns if not column.left_out] == ["text"]
 
 

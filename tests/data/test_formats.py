@@ -32,7 +32,7 @@ def test_every_format_gives_the_same_columns(read, tmp_path, name):
     dataset = read(name)
     pd.testing.assert_frame_equal(dataset.frame.reset_index(drop=True), FRAME.iloc[:, :-1], check_dtype=False)
     assert [column.kind for column in dataset.columns] == ["number", "number", "category", "date"]
-    assert dataset.labels.tolist() == ["1", "2", "1"]
+    assert dataset.truth.tolist() == ["1", "2", "1"]
 
 
 @pytest.mark.parametrize("name", ["t.xlsx", "t.ods", "t.parquet"])
@@ -60,13 +60,13 @@ def test_true_numbers_are_safe_beside_text_with_decimal_commas(read, tmp_path):
 
 def test_json_labels_stay_as_typed_and_objects_are_flattened(read, put):
     dataset = read(put("t.jsonl", '{"label": 1.10, "x": {"a": 1}}\n\n{"label": 1.1, "x": {"b": 2}}\n'))
-    assert dataset.labels.tolist() == ["1.10", "1.1"]
+    assert dataset.truth.tolist() == ["1.10", "1.1"]
     np.testing.assert_equal(dataset.frame[["x.a", "x.b"]].to_numpy(), [[1, np.nan], [np.nan, 2]])
 
 
 def test_lists_are_tags_and_need_tasks(read, put):
     name = put("t.jsonl", '{"label": ["a", "b"], "x": 1}\n{"label": [], "x": 2}\n')
-    assert read(name, tasks={"one_vs_rest": "a"}).labels.tolist() == [("a", "b"), ()]
+    assert read(name, tasks={"one_vs_rest": "a"}).truth.tolist() == [("a", "b"), ()]
     with pytest.raises(DataError, match="`tasks:"):
         read(name)
 
@@ -80,7 +80,7 @@ def test_a_cell_merged_over_rows_holds_for_each(read, tmp_path):
     rows = {"label": list("aabb"), "town": list("uuvw"), "x": [0.5, 1, 2, 3]}
     pd.DataFrame(rows).set_index(["label", "town", "x"]).assign(y=1).to_excel(tmp_path / "t.xlsx")
     dataset = read("t.xlsx")
-    assert (dataset.labels.tolist(), dataset.frame["town"].tolist()) == (rows["label"], rows["town"])
+    assert (dataset.truth.tolist(), dataset.frame["town"].tolist()) == (rows["label"], rows["town"])
 
 
 def test_a_table_is_read_from_inside_a_zip(read, tmp_path):

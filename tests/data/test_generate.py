@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from reportgen.data.generate import variants
+from reportgen.data.formats.generated import variants
 from reportgen.data.load import load
 
 
@@ -34,11 +34,11 @@ def test_adding_a_value_or_a_replicate_changes_no_other_data_set(drawn):
 @pytest.mark.parametrize("dimensions", [2, 10])
 def test_means_lie_as_far_apart_in_any_dimension(drawn, dimensions):
     dataset = drawn(classes=400, per_class=50, dimensions=dimensions, separation=6)["x"]
-    classes = dataset.frame.groupby(dataset.labels)
+    classes = dataset.frame.groupby(dataset.truth)
     assert np.sqrt(np.mean(pdist(classes.mean()) ** 2)) == pytest.approx(6, rel=0.08)
     assert classes.var().to_numpy().mean() == pytest.approx(1, rel=0.1)
 
 
 def test_factors_are_the_rank_of_each_class(drawn):
     dataset = drawn(classes=2, dimensions=5, factors=3)["x"]
-    assert [np.linalg.matrix_rank(rows.cov()) for _, rows in dataset.frame.groupby(dataset.labels)] == [3, 3]
+    assert [np.linalg.matrix_rank(rows.cov()) for _, rows in dataset.frame.groupby(dataset.truth)] == [3, 3]

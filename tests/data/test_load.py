@@ -13,7 +13,7 @@ def labelled(labels):
 
 @pytest.mark.parametrize("labels", [["01", "1", "1.1", "1.10"], ["NA", "None", "EU"], ["-", "true", "=1+1"]])
 def test_labels_stay_as_typed(table, labels):
-    assert table(labelled(labels)).labels.tolist() == labels
+    assert table(labelled(labels)).truth.tolist() == labels
 
 
 @pytest.mark.parametrize("other", ["Poem", "poem.", "ｐｏｅｍ"])
@@ -21,8 +21,8 @@ def test_labels_that_look_alike_must_be_merged_or_kept_apart(table, other):
     content = labelled(["poem", other, "poem", "play"])
     with pytest.raises(DataError, match=f"'poem' and '{other}'.*row 3.*classes:"):
         table(content)
-    assert set(table(content, classes={other: "poem"}).labels) == {"poem", "play"}
-    assert set(table(content, classes={other: other}).labels) == {"poem", other, "play"}
+    assert set(table(content, classes={other: "poem"}).truth) == {"poem", "play"}
+    assert set(table(content, classes={other: other}).truth) == {"poem", other, "play"}
 
 
 def test_merging_one_spelling_does_not_excuse_a_third(table):
@@ -33,7 +33,7 @@ def test_merging_one_spelling_does_not_excuse_a_third(table):
 def test_rows_left_out_are_counted_and_items_keep_their_positions(table):
     dataset = table(SURVEY, where={"wave": [1, 2]}, require="answer")
     assert dataset.left_out == {"another wave than asked for": 1, "no answer": 1, "no label": 1}
-    assert dataset.labels.to_dict() == {0: "a", 4: "b"}
+    assert dataset.truth.to_dict() == {0: "a", 4: "b"}
     assert dataset.frame["answer"].to_dict() == {0: 2.5, 4: 5.5}
 
 
@@ -69,12 +69,12 @@ def test_a_measured_target_looks_like_regression(table, labels):
 
 
 def test_many_numbered_classes_are_classes(table):
-    assert table(labelled([*range(120)] * 6)).labels.nunique() == 120
+    assert table(labelled([*range(120)] * 6)).truth.nunique() == 120
 
 
 def test_tasks_split_cells_into_tags_and_keep_untagged_rows(table):
     dataset = table("x,label\n1,earn; acq\n2,\n3,acq\n", tasks={"one_vs_rest": "acq"})
-    assert dataset.labels.tolist() == [("earn", "acq"), (), ("acq",)]
+    assert dataset.truth.tolist() == [("earn", "acq"), (), ("acq",)]
 
 
 def test_a_test_file_counts_on_and_is_typed_with_the_first(table, put):
@@ -90,7 +90,7 @@ def test_a_test_file_counts_on_and_is_typed_with_the_first(table, put):
 def test_builtin_data_is_that_of_scikit_learn_with_named_classes(read):
     dataset, wine = read(builtin="wine"), load_wine()
     np.testing.assert_equal(dataset.frame.to_numpy(), wine.data)
-    assert dataset.labels.tolist() == list(wine.target_names[wine.target])
+    assert dataset.truth.tolist() == list(wine.target_names[wine.target])
     assert not any(column.left_out for column in dataset.columns + read(builtin="digits").columns)
 
 
@@ -106,8 +106,8 @@ def test_a_label_that_may_be_no_class_must_be_confirmed(table, label):
     content = f"x,label\n1.5,a\n2.5,b\n3.5,a\n4.5,b\n12,{label}\n"
     with pytest.raises(DataError, match="row 6"):
         table(content)
-    assert list(table(content, classes={label: ""}).labels) == list("abab")
-    assert list(table(content, classes={label: label}).labels) == [*"abab", label]
+    assert list(table(content, classes={label: ""}).truth) == list("abab")
+    assert list(table(content, classes={label: label}).truth) == [*"abab", label]
 
 
 def test_a_first_row_of_words_like_the_others_is_no_header(table):

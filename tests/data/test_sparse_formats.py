@@ -41,7 +41,7 @@ def test_arff_gives_back_what_was_written(read, put, rows, classes, gap, is_spar
         lines.append(f"{{{gap.join(pairs)}}} % remark" if is_sparse else gap.join(values))
     dataset = read(put("t.arff", "\n".join(lines)), classes={label: label for label in labels})
     assert (dataset.matrix.toarray() if is_sparse else dataset.frame.to_numpy()).tolist() == rows
-    assert dataset.labels.tolist() == labels
+    assert dataset.truth.tolist() == labels
 
 
 def test_arff_declarations_decide_the_kinds(read, put):
@@ -72,7 +72,7 @@ def test_arff_declarations_decide_the_kinds(read, put):
 def test_sparse_arff_gives_up_columns_that_are_named_or_have_gaps(read, put):
     header = "".join(f"@attribute {name} {{0,1}}\n" for name in ("topic", "gappy", "word", "last"))
     dataset = read(put("t.arff", f"{header}@data\n{{0 1,2 1}}\n{{1 ?}}\n"), target="topic", drop="last")
-    assert (dataset.labels.tolist(), dataset.matrix.toarray().tolist()) == (["1", "0"], [[1], [0]])
+    assert (dataset.truth.tolist(), dataset.matrix.toarray().tolist()) == (["1", "0"], [[1], [0]])
     np.testing.assert_equal(dataset.frame.to_numpy(), [[0], [np.nan]])
 
 
@@ -94,7 +94,7 @@ def test_libsvm_gives_back_what_scikit_learn_wrote(read, tmp_path, rows, zero_ba
     )
     dataset = read("t")
     np.testing.assert_allclose(dataset.matrix.toarray(), matrix, rtol=1e-15, atol=1e-300)
-    assert dataset.labels.tolist() == list(map(str, labels))
+    assert dataset.truth.tolist() == list(map(str, labels))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Literal, get_args, get_origin
 
 from pydantic import BaseModel
@@ -9,7 +10,7 @@ from pydantic import BaseModel
 from reportgen.spec import experiment, models, source, views
 
 PAGE = Path(__file__).parents[2] / "docs" / "reference" / "keys.md"
-VIEWS = {f"`{name}`": get_args(field.annotation)[0] for name, field in views.ReportEntry.model_fields.items()}
+VIEWS = {f"`{name}`": resolve_name(path) for name, path in views.VIEWS.items()}
 SECTIONS = {  # title -> the entry, and the one whose keys are listed elsewhere
     "Top level": (experiment.Experiment, source.Design),
     "Top level, or in a source": (source.Design, None),
@@ -18,7 +19,7 @@ SECTIONS = {  # title -> the entry, and the one whose keys are listed elsewhere
     "`generate: gaussian`": (source.Generator, None),
     "`download`": (source.Download, None),
     "`tasks`": (source.Tasks, None),
-    "`split`": (source.Split, None),
+    "`split`": (source.Splitting, None),
     "`sizes`": (source.Sizes, None),
     "A feature set": (models.Features, None),
     "A model": (models.Model, None),

@@ -13,7 +13,7 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from reportgen import limits
-from reportgen.evaluation.validation import estimator_mistakes
+from reportgen.fitting.validation import estimator_mistakes
 from reportgen.spec.json_schema import schema
 from reportgen.spec.load import load
 from tests.docs import keys

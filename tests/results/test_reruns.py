@@ -12,8 +12,9 @@ import pytest
 
 import reportgen
 from reportgen import UserError
-from reportgen.evaluation import evaluate
+from reportgen.commands import evaluate
 from reportgen.files import file_digest
+from reportgen.plan import plan
 from tests.tables import blobs
 
 DESIGN = """\
@@ -118,7 +119,7 @@ def test_an_edit_to_a_module_that_the_users_estimator_imports_counts(done):
     constants = done.write("constants.py", "K = 1")
     assert fitted(done, DESIGN + "  mine: mine.Mine") == 6
     edit_in_disguise(constants, "1", "3")
-    with pytest.raises(UserError, match="your code has changed"):
+    with pytest.raises(UserError, match="changes to module mine"):
         reportgen.render(root=done.root)
     assert fitted(done) == 6
     predicted = done.export("predictions").groupby("model", observed=True)["predicted"].agg(list)
@@ -219,7 +220,7 @@ def test_damaged_results_are_an_error_until_forced(done, name):
 
 
 def test_results_of_a_newer_format_ask_for_an_upgrade(done):
-    edit_in_disguise(folder(done) / "manifest.json", '"format": 1', '"format": 2')
+    edit_in_disguise(folder(done) / "manifest.json", '"format": 2', '"format": 3')
     with pytest.raises(UserError, match="Upgrade reportgen"):
         done.run()
 
@@ -263,8 +264,8 @@ def test_a_module_that_a_notebook_imported_is_read_again(sandbox, monkeypatch):
 
 def test_data_that_is_saved_while_it_is_read_is_not_fitted(sandbox, monkeypatch):
     sandbox.write("t.csv", blobs())
-    make_plan = evaluate.make_plan
-    monkeypatch.setattr(evaluate, "make_plan", lambda *a: sandbox.write("t.csv", blobs(20)) and make_plan(*a))
+    load = plan.load
+    monkeypatch.setattr(plan, "load", lambda *a: sandbox.write("t.csv", blobs(20)) and load(*a))
     with pytest.raises(UserError, match="changed while it was read"):
         sandbox.run("data: t.csv\nmodels: [GaussianNB]")
 

@@ -1,8 +1,8 @@
 import pytest
 import vl_convert
 
-from reportgen.site.charts import write_chart
-from reportgen.views.parts import Figure
+from reportgen.site.svg import write_chart
+from reportgen.views.kit.parts import Figure
 
 
 def dots(*values):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.site.methods import downloads
+from reportgen.site.methods import page as downloads
 
 IRIS = """
 data: {builtin: iris}

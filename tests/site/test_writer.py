@@ -9,8 +9,8 @@ from reportgen.errors import UserError
 from reportgen.project import Project
 from reportgen.site.templates import Templates
 from reportgen.site.writer import Writer
-from reportgen.views.cells import score_cell
-from reportgen.views.parts import Cell, Markdown, Panel, Paragraph, Section, Table
+from reportgen.views.kit.cells import score_cell
+from reportgen.views.kit.parts import Cell, Markdown, Panel, Paragraph, Section, Table
 
 LABELS = [
     "a|b",

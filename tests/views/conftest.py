@@ -6,9 +6,9 @@ import pytest
 from altair.utils.schemapi import debug_mode
 from ruamel.yaml import YAML
 
-from reportgen.spec.views import ReportEntry
-from reportgen.views.parts import Figure, Panel, Paragraph, Section, Table
-from reportgen.views.sections import KINDS, sections
+from reportgen.spec.views import parse_view
+from reportgen.views.kit.parts import Figure, Panel, Paragraph, Section, Table
+from reportgen.views.sections import sections
 
 
 @dataclass
@@ -51,9 +51,9 @@ class Study:
     def draw(self, entry):
         """One entry of `report`, as YAML or as a mapping."""
         raw = YAML(typ="base", pure=True).load(entry) if isinstance(entry, str) else entry
-        view = ReportEntry.model_validate(raw).view
+        view = parse_view(raw)
         with debug_mode(False):
-            return Drawn(KINDS[type(view)].draw(self.report, view))
+            return Drawn(view.draw(self.report))
 
     def pages(self):
         return Drawn(sections(self.report))

@@ -1,6 +1,6 @@
 from pytest import approx
 
-from reportgen.views.charts import suits_log
+from reportgen.views.kit.charts import suits_log
 
 ONE_RATIO = "curve: {where: {negatives_per_positive: 1, model: nb}}"
 

@@ -10,7 +10,7 @@ import vl_convert
 from pytest import approx
 
 from reportgen.spec.view_rules import view_mistakes
-from reportgen.spec.views import ReportEntry
+from reportgen.spec.views import VIEWS, parse_view
 from reportgen.views.sections import headline
 
 AWKWARD = [
@@ -113,7 +113,7 @@ def test_every_kind_of_chart_is_valid_vega_lite_and_draws(clouds, tags):
 
 
 def random_entry(draw, levels):
-    name = draw.choice(["table"] * 4 + ["curve"] * 3 + sorted(set(ReportEntry.model_fields) - {"text"}))
+    name = draw.choice(["table"] * 4 + ["curve"] * 3 + sorted(set(VIEWS) - {"text"}))
     keys = {"table": ["rows", "columns", "gap"], "curve": ["x", "lines"]}.get(name, [])
     view = {}
     for axis, values in levels.items():
@@ -146,7 +146,7 @@ def test_any_view_that_passes_the_rules_gives_sound_parts(request, name):
     study, draw, passed = request.getfixturevalue(name), random.Random(name), 0
     while passed < 20:
         entry = random_entry(draw, LEVELS[name])
-        if view_mistakes(study.report.experiment.model_copy(update={"report": [ReportEntry(**entry)]})):
+        if view_mistakes(study.report.experiment.model_copy(update={"report": [parse_view(entry)]})):
             continue
         drawn, passed = study.draw(entry), passed + 1
         for table in drawn.tables:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from reportgen.views.labels import natural
+from reportgen.views.kit.labels import natural
 
 
 def test_a_cell_is_the_mean_and_deviation_of_the_repeats(genres):

@@ -60,6 +60,6 @@ def test_a_lower_loss_is_a_gain(study):
 
 def test_every_choice_of_tune_is_counted(clouds):
     counts = clouds.draw("tuning: {show: tune, average: data}").frame()["Times chosen"]
-    stored = "".join(clouds.report.results.index.query("model == 'tuned'").chosen)
+    stored = str(clouds.report.results.values("chosen", clouds.report.index.query("model == 'tuned'")))
     assert counts.sum() == 24
     assert counts["tuned/shrink_threshold/0.1"] == stored.count("0.1")

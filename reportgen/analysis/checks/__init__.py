@@ -1,1 +1,1 @@
-"""The method checks. Each is a function from a report to its notes."""
+"""The method checks. Each is a function from a board to its notes."""

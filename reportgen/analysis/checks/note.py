@@ -1,19 +1,31 @@
-"""What a check says, and the pieces that its evidence is made of."""
+"""What a check says, and the line of YAML that mends it. A fix replaces a key, so it repeats its value."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
-import pandas as pd
-
-from reportgen.analysis.checks.fixes import Fix
-from reportgen.analysis.words import counted, listing
+from reportgen.analysis.inference.scoreboard import Scoreboard
+from reportgen.analysis.prose.words import counted, listing
 from reportgen.spec.experiment import ALL
-
-if TYPE_CHECKING:
-    from reportgen.analysis.report import Report
+from reportgen.spec.models import Model, Step
+from reportgen.spec.private import redacted
+from reportgen.spec.source import Design, Source
 
 SHOWN = 2  # cases in one note; the others are counted
+
+PLAIN = re.compile(r"(?!(?i:true|false|null|none)\Z)[A-Za-z][\w.]*")
+
+
+@dataclass(frozen=True)
+class Fix:
+    key: str
+    value: Any
+    under: str = ""  # where it goes; empty for the top level
+
+    def __str__(self) -> str:
+        return f"{flow(self.key)}: {flow(self.value)}{f'  # under {self.under}' if self.under else ''}"
 
 
 @dataclass(frozen=True)
@@ -32,31 +44,81 @@ class Case(NamedTuple):
     fix: Fix | None = None
 
 
-def note(report: "Report", title: str, cases: Iterable[Case], meaning: str) -> Iterator[Note]:
+def note(board: Scoreboard, title: str, cases: Iterable[Case], meaning: str) -> Iterator[Note]:
     """One note for all cases, if there are any. `meaning` says why they matter."""
     alike: dict[str, list[Case]] = {}
     for case in cases:
         alike.setdefault(case.sentence, []).append(case)
     if shown := list(alike.values())[:SHOWN]:
-        sentences = [f"{same[0].sentence}{_where(report, same)}." for same in shown]
-        sentences += [f"And {counted(len(alike) - SHOWN, 'more case')}."] * (len(alike) > SHOWN)
+        texts = [f"{same[0].sentence}{_where(board, same)}." for same in shown]
+        texts += [f"And {counted(len(alike) - SHOWN, 'more case')}."] if len(alike) > SHOWN else []
         fixes: dict[tuple[str, str], str] = {}  # Two lines for one key would undo each other.
         for fix in (case.fix for same in shown for case in same[:SHOWN] if case.fix):
             fixes.setdefault((fix.under, fix.key), str(fix))
-        yield Note(title, " ".join([*sentences, meaning]), "\n".join(fixes.values()))
+        yield Note(title, " ".join([*texts, meaning]), "\n".join(fixes.values()))
 
 
-def by_point(report: "Report", rows: pd.DataFrame) -> pd.DataFrame:
-    """Replicates under the name of the first, so that they make one case."""
-    firsts: dict[str, str] = {}
-    names = {data: firsts.setdefault(report.label.point(data), data) for data in report.results.data}
-    return rows.assign(data=rows.data.map(names))
-
-
-def _where(report: "Report", cases: Sequence[Case]) -> str:
-    places = dict.fromkeys(report.label.place(case.data, case.task or ALL) for case in cases)
-    return f" ({listing(places, 3)})" if len(report.results.tasks) > 1 else ""
+def _where(board: Scoreboard, cases: Sequence[Case]) -> str:
+    places = dict.fromkeys(board.label.place(case.data, case.task or ALL) for case in cases)
+    return f" ({listing(places, 3)})" if len(board.results.tasks) > 1 else ""
 
 
 def quoted(names: Iterable[str], most: int = 4) -> str:
     return listing((f"“{name}”" for name in dict.fromkeys(names)), most)
+
+
+def flow(value: Any) -> str:
+    """YAML on one line. Text is quoted unless it is surely read as that text."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(flow, value))}]"
+    if isinstance(value, str) and PLAIN.fullmatch(value):
+        return value
+    return json.dumps(value, ensure_ascii=not str(value).isprintable())
+
+
+def source_of(board: Scoreboard, data: str) -> Source:
+    return board.experiment.sources[board.results.data[data].source]
+
+
+def in_source(board: Scoreboard, data: str, key: str, value: Any) -> Fix:
+    """A key of a data set's source. With one source, a key that it can inherit goes to the top level."""
+    experiment, name = board.experiment, board.results.data[data].source
+    if len(experiment.data) > 1:
+        return Fix(key, value, f"data, in {flow(name)}")
+    inherited = key in Design.model_fields and key not in experiment.data[name].model_fields_set
+    return Fix(key, value, "" if inherited else "data, beside `path`")
+
+
+def in_design(board: Scoreboard, data: str, key: str, **changes: Any) -> Fix:
+    """Changes to a source's `split` or `tasks`."""
+    present = getattr(source_of(board, data), key).model_dump(exclude_defaults=True)
+    return in_source(board, data, key, present | changes)
+
+
+def model_of(board: Scoreboard, data: str, name: str) -> Model:
+    return board.experiment.models_on(board.results.data[data].source)[name]
+
+
+def in_model(name: str, model: Model, key: str, value: Any) -> Fix | None:
+    """One key of a model. A model that is only steps has no keys, so its entry is replaced."""
+    value = list(map(_step, value)) if key == "steps" else value
+    if model.model_fields_set == {"steps"}:
+        return _if_public(Fix(name, value, "models"))
+    return _if_public(Fix(key, value, f"models, in {flow(name)}"))
+
+
+def new_model(name: str, steps: list[Step], **keys: Any) -> Fix | None:
+    return _if_public(
+        Fix(name, {"steps": list(map(_step, steps))} | {k: v for k, v in keys.items() if v}, "models")
+    )
+
+
+def _if_public(fix: Fix) -> Fix | None:
+    """There is no fix if an argument may be a path or a credential."""
+    return fix if redacted(fix.value) == fix.value else None
+
+
+def _step(step: Step) -> Any:
+    return {step.name: step.args} if step.args else step.name

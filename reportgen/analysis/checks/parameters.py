@@ -2,39 +2,36 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from reportgen.analysis.checks.fixes import Fix, in_model, model_of, new_model
-from reportgen.analysis.checks.note import Case, Note, by_point, note
-from reportgen.analysis.grid import summarised
-from reportgen.analysis.metrics import METRICS
-from reportgen.analysis.words import number
-from reportgen.results.records import DEFAULTS
+from reportgen.analysis.checks.note import Case, Fix, Note, in_model, model_of, new_model, note
+from reportgen.analysis.inference.scoreboard import Scoreboard
+from reportgen.analysis.prose.words import number
+from reportgen.analysis.scores.averages import average
+from reportgen.analysis.scores.metrics import METRICS
+from reportgen.results.records import CHOSEN, DEFAULTS
 from reportgen.spec.models import Model
-
-if TYPE_CHECKING:
-    from reportgen.analysis.report import Report
 
 SHARES = ("ratio", "fraction", "sample", "samples", "features", "_df", "shrinkage")  # These end at 1.
 
 
-def grid_edges(report: "Report") -> Iterator[Note]:
-    cases, tuned = [], by_point(report, report.ranked[report.ranked.chosen != ""])
-    for (data, task, name), rows in tuned.groupby(["data", "task", "model"], observed=True, sort=False):
-        model = model_of(report, data, name)
-        choices = [choice for chosen in rows.chosen for choice in json.loads(chosen) if choice]
+def grid_edges(board: Scoreboard) -> Iterator[Note]:
+    cases, models = [], board.experiment.models
+    tuned = board.fitted[board.fitted.model.isin([name for name in models if models[name].tune])]
+    for (data, task, name), rows in tuned.groupby([board.points(tuned), "task", "model"], sort=False):
+        model, choices = models[name], board.results.values(CHOSEN, rows)
         for parameter, values in model.tune.items():
             for edge, beyond in _open_edges(parameter, values).items():
                 if (count := sum(choice[parameter] == edge for choice in choices)) > len(choices) / 2:
                     sentence = (
-                        f"{report.label('model', name)} chose {parameter} = {edge:g}, the "
+                        f"{board.label('model', name)} chose {parameter} = {edge:g}, the "
                         f"{'largest' if beyond > edge else 'smallest'} value, "
                         f"in {count:,} of {len(choices):,} fits"
                     )
                     fix = in_model(name, model, "tune", model.tune | {parameter: sorted([*values, beyond])})
                     cases.append(Case(data, task, sentence, fix))
     return note(
-        report, "A tuned parameter is at the edge of its grid", cases, "A better value may lie beyond it."
+        board, "A tuned parameter is at the edge of its grid", cases, "A better value may lie beyond it."
     )
 
 
@@ -53,36 +50,37 @@ def _open_edges(parameter: str, values: Sequence[Any]) -> dict[float, float]:
     return edges
 
 
-def tempting_sweeps(report: "Report") -> Iterator[Note]:
+def tempting_sweeps(board: Scoreboard) -> Iterator[Note]:
     """Fires where a tried setting beats the ranked one, unless the same steps are also tuned."""
-    models = (report.experiment.models or {}).items()
+    models = board.experiment.models.items()
     tuned = [model.steps for _, model in models if model.tune]
     names = [name for name, model in models if (model.sweep or model.sample) and model.steps not in tuned]
     meaning = (
         "That setting was picked on the test rows, so its score is too good for new items, "
         "and it is not ranked. A model with `tune` picks inside each training set."
     )
-    cases = _better_settings(report, names) if names else ()
-    return note(report, "The best score of a sweep is not a test score", cases, meaning)
+    cases = _better_settings(board, names) if names else ()
+    return note(board, "The best score of a sweep is not a test score", cases, meaning)
 
 
-def _better_settings(report: "Report", models: list[str]) -> Iterator[Case]:
-    index, place = report.results.index, ["data", "task", "features", "model"]
-    rows = index[index.model.isin(models)].merge(report.ranked[["data", "task", "size"]].drop_duplicates())
-    scores = by_point(report, report.score(rows, [report.metric]))
-    means = summarised(scores, [*place, "params"])["mean"].dropna().reset_index()
-    ordered = means.sort_values("mean", ascending=not METRICS[report.metric].higher_is_better, kind="stable")
-    defaults = means[means.params == DEFAULTS]
-    for row in defaults.merge(
-        ordered.drop_duplicates(place), on=place, suffixes=("_default", "")
-    ).itertuples():
+def _better_settings(board: Scoreboard, models: list[str]) -> Iterator[Case]:
+    index, place = board.index, ["point", "task", "features", "model"]
+    rows = index[index.model.isin(models)].merge(
+        board.fitted[["reported", "data", "task", "size"]].drop_duplicates()
+    )
+    scores, by = board.score(rows, [board.metric]), [*place, "params"]
+    scores["point"] = board.points(scores)
+    means = scores[by].drop_duplicates().merge(average(scores, by).means)[[*by, "mean"]].dropna()
+    ordered = means.sort_values("mean", ascending=not METRICS[board.metric].higher_is_better, kind="stable")
+    defaults, best = means[means.params == DEFAULTS], ordered.drop_duplicates(place)
+    for row in defaults.merge(best, on=place, suffixes=("_default", "")).itertuples():
         if number(row.mean) != number(row.mean_default):
             sentence = (
-                f"{report.setting_label(row.features, row.model)} scores {number(row.mean)} with "
-                f"{report.label('params', row.params)}, and {number(row.mean_default)} at its defaults"
+                f"{board.label.setting(row.features, row.model)} scores {number(row.mean)} with "
+                f"{board.label('params', row.params)}, and {number(row.mean_default)} at its defaults"
             )
-            fix = _tuned(row.model, model_of(report, row.data, row.model), json.loads(row.params))
-            yield Case(row.data, row.task, sentence, fix)
+            fix = _tuned(row.model, model_of(board, row.point, row.model), json.loads(row.params))
+            yield Case(row.point, row.task, sentence, fix)
 
 
 def _tuned(name: str, model: Model, parameters: Sequence[str]) -> Fix | None:

@@ -1,1 +1,1 @@
-"""One reader per format, each ending in a `Table`."""
+"""One reader per format, each ending in a `RawTable`."""

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from reportgen.columns import Kind
-from reportgen.data.cells import numbers
-from reportgen.data.table import Request, Table, check_dense, check_names, places, text_array
+from reportgen.data.formats.raw import RawTable, Request, check_dense, check_names, places, text_array
+from reportgen.data.typing.numbers import numbers
 from reportgen.errors import DataError, suggest
 from reportgen.text import quoted
 
@@ -36,7 +36,7 @@ class Attribute:
         return self.kind == "number" or self.values == ("0", "1")
 
 
-def read(request: Request) -> Table:
+def read(request: Request) -> RawTable:
     text, encoding = request.text()
     stripped = enumerate(map(str.strip, text.split("\n")), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
@@ -130,16 +130,16 @@ def _pairs(line: str, width: int, place: str) -> dict[int, str]:
     return dict(zip(keys, values[1::2], strict=True))
 
 
-def _dense(lines: list[str], attributes: list[Attribute], index: pd.Index) -> Table:
+def _dense(lines: list[str], attributes: list[Attribute], index: pd.Index) -> RawTable:
     rows = [_row(line, len(attributes), place) for line, place in zip(lines, index, strict=True)]
     columns = zip(*rows, strict=True) if rows else [()] * len(attributes)
     cells = {
         a.name: _checked(a, pd.Series(text_array(c), index)) for a, c in zip(attributes, columns, strict=True)
     }
-    return Table(pd.DataFrame(cells, index))
+    return RawTable(pd.DataFrame(cells, index))
 
 
-def _sparse(lines: list[str], attributes: list[Attribute], index: pd.Index) -> Table:
+def _sparse(lines: list[str], attributes: list[Attribute], index: pd.Index) -> RawTable:
     """A value that is left out is 0, or the first of a nominal attribute."""
     rows = [_pairs(line, len(attributes), place) for line, place in zip(lines, index, strict=True)]
     numeric = [at for at, attribute in enumerate(attributes[:-1]) if attribute.numeric]
@@ -159,7 +159,7 @@ def _sparse(lines: list[str], attributes: list[Attribute], index: pd.Index) -> T
     matrix = sparse.csr_matrix((values, (i, j)), shape=(len(rows), len(numeric)))
     matrix.eliminate_zeros()
     names = tuple(attributes[at].name for at in numeric)
-    return Table(pd.DataFrame(cells, index), matrix=matrix, attributes=names)
+    return RawTable(pd.DataFrame(cells, index), matrix=matrix, attributes=names)
 
 
 def _checked(attribute: Attribute, cells: pd.Series) -> pd.Series:

@@ -4,29 +4,29 @@ import csv
 import re
 from collections.abc import Iterator
 
-from reportgen.data.formats.grid import Grid, to_frame
-from reportgen.data.table import Request, Table
+from reportgen.data.formats.raw import RawTable, Request
+from reportgen.data.formats.rows import Rows, to_frame
 from reportgen.errors import DataError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 
 
-def read(request: Request) -> Table:
+def read(request: Request) -> RawTable:
     text, encoding = request.text()
     declared = re.match(r'"?sep=(.)"?[,;\t]*$', text[:100], re.IGNORECASE | re.MULTILINE)
     text = text[declared.end() :] if declared else text
     detected, quote = _dialect(text)
     separator = (request.file.separator or (declared[1] if declared else detected)).replace("\\t", "\t")
     try:
-        grid = Grid(_rows(text, separator, quote, request.name))
+        lines = Rows(_rows(text, separator, quote, request.name))
     except DataError:
         if separator != "\t":
             raise
-        grid = Grid(line.split("\t") for line in text.split("\n"))  # Many writers of TSV never quote.
-    cells, skipped = to_frame(grid, request)
+        lines = Rows(line.split("\t") for line in text.split("\n"))  # Many writers of TSV never quote.
+    cells, skipped = to_frame(lines, request)
     note = f"Cells are separated by {SEPARATORS.get(separator, repr(separator))}."
     # Semicolons come from countries where 1.234 may be a thousand and more.
-    return Table(cells, doubted=".," if separator == ";" else ",", notes=(encoding, note, *skipped))
+    return RawTable(cells, doubted=".," if separator == ";" else ",", notes=(encoding, note, *skipped))
 
 
 def _dialect(text: str) -> tuple[str, str]:

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from reportgen.columns import Kind
-from reportgen.data.cache import parsed
+from reportgen.data.files.cache import parsed
+from reportgen.data.files.locate import members
+from reportgen.data.files.storage import Files, relative_name
 from reportgen.data.formats import pdf, tei
-from reportgen.data.locate import members
-from reportgen.data.storage import Files, relative_name
-from reportgen.data.table import Request, Table, as_text, text_array
+from reportgen.data.formats.raw import RawTable, Request, as_text, text_array
 from reportgen.errors import DataError, suggest
 from reportgen.text import decode, find
 
@@ -26,7 +26,7 @@ KINDS: dict[str, Kind] = {
 }
 
 
-def read(request: Request, metadata: Table | None = None) -> Table:
+def read(request: Request, metadata: RawTable | None = None) -> RawTable:
     with members(request.file, request.folder, request.path) as files:
         if not files:
             raise DataError(f"Nothing was found at {request.path}. Check the path.")
@@ -45,7 +45,7 @@ def read(request: Request, metadata: Table | None = None) -> Table:
     if both := cells.columns.intersection(extra.columns).tolist():
         raise DataError(f"Documents have a column {both[0]!r} of their own. Rename this one.", ("metadata",))
     unlisted = len(files) - len(names)
-    table = metadata or Table(cells)
+    table = metadata or RawTable(cells)
     return replace(
         table,
         cells=pd.concat([cells, extra.set_axis(cells.index)], axis=1),
@@ -67,7 +67,7 @@ def check_scans(cells: pd.DataFrame) -> None:
         )
 
 
-def _selection(metadata: Table, files: Files) -> pd.DataFrame:
+def _selection(metadata: RawTable, files: Files) -> pd.DataFrame:
     """The metadata's other columns, indexed by file and in path order."""
     cells = metadata.cells
     if not (column := find("file", cells.columns)):

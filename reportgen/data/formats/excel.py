@@ -10,18 +10,17 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
 
 from reportgen import limits
-from reportgen.data.cells import usual_mark
-from reportgen.data.formats.grid import Grid, to_frame
-from reportgen.data.formats.header import HEAD, naming_rows
-from reportgen.data.storage import DAMAGE, open_zip, read_bytes
-from reportgen.data.table import Request, Table, spelled, text_array
+from reportgen.data.files.storage import DAMAGE, open_zip, read_bytes
+from reportgen.data.formats.raw import RawTable, Request, spelled, text_array
+from reportgen.data.formats.rows import HEAD, Rows, naming_rows, to_frame
+from reportgen.data.typing.numbers import usual_mark
 from reportgen.errors import DataError, suggest
 from reportgen.text import find
 
 CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
-def read(request: Request) -> Table:
+def read(request: Request) -> RawTable:
     content = read_bytes(request.path)
     try:
         _check_size(content, request.name)
@@ -36,7 +35,7 @@ def read(request: Request) -> Table:
     mark = request.file.decimal or usual_mark(pd.Series(texts))
     cells, skipped = to_frame(_grid(values, mark or "."), request)
     notes = (f"Read from sheet {number} of the workbook.", *skipped)
-    return Table(cells, decimal=mark or ".", doubted="" if mark else ",", notes=notes)
+    return RawTable(cells, decimal=mark or ".", doubted="" if mark else ",", notes=notes)
 
 
 def _check_size(content: bytes, name: str) -> None:
@@ -86,10 +85,10 @@ def _values(book: CalamineWorkbook, name: str) -> list[list[Any]]:
     return values
 
 
-def _grid(values: list[list[Any]], mark: str) -> Grid:
+def _grid(values: list[list[Any]], mark: str) -> Rows:
     def cell(value: Any) -> str:
         if isinstance(value, bool):  # as the sheet shows it, and saves it in a CSV file
             return str(value).upper()
         return spelled(value).replace(".", mark) if isinstance(value, float) else spelled(value)
 
-    return Grid(list(map(cell, row)) if row.count("") < len(row) else [] for row in values)
+    return Rows(list(map(cell, row)) if row.count("") < len(row) else [] for row in values)

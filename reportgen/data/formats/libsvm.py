@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from reportgen import limits
-from reportgen.data.cells import PLAIN
-from reportgen.data.table import Request, Table, places, text_array
+from reportgen.data.formats.raw import RawTable, Request, places, text_array
+from reportgen.data.typing.numbers import PLAIN
 from reportgen.errors import DataError
 from reportgen.text import quoted
 
@@ -20,7 +20,7 @@ LOOKS = re.compile(
 LINE = re.compile(r"([^\s:]+(?!\S))?\s*(?:qid:\S+)?(.*)", re.DOTALL)
 
 
-def read(request: Request) -> Table:
+def read(request: Request) -> RawTable:
     """Column i of the matrix holds index i, so that two files agree whichever indices each uses."""
     text, encoding = request.text()
     stripped = (line.partition("#")[0].strip() for line in text.split("\n"))
@@ -28,7 +28,7 @@ def read(request: Request) -> Table:
     index = places("line", list(lines), request.name)
     cells = pd.DataFrame({"label": text_array([line[1] for line in lines.values()])}, index)
     matrix = _matrix([line[2].strip() for line in lines.values()], index)
-    return Table(cells, matrix=matrix, notes=(encoding,))
+    return RawTable(cells, matrix=matrix, notes=(encoding,))
 
 
 def _matrix(lines: list[str], index: pd.Index) -> sparse.csr_matrix:

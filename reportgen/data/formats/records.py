@@ -9,12 +9,20 @@ import pyarrow as pa
 
 from reportgen import limits
 from reportgen.columns import Kind
-from reportgen.data.storage import check_unpacked, read_bytes
-from reportgen.data.table import Request, Table, check_dense, check_names, places, spelled, text_array
+from reportgen.data.files.storage import check_unpacked, read_bytes
+from reportgen.data.formats.raw import (
+    RawTable,
+    Request,
+    check_dense,
+    check_names,
+    places,
+    spelled,
+    text_array,
+)
 from reportgen.errors import DataError
 
 
-def read_parquet(request: Request) -> Table:
+def read_parquet(request: Request) -> RawTable:
     import pyarrow.parquet as pq
 
     try:
@@ -35,7 +43,7 @@ def read_parquet(request: Request) -> Table:
     return _table(columns, places("row", range(1, len(table) + 1), request.name), declared, ())
 
 
-def read_jsonl(request: Request) -> Table:
+def read_jsonl(request: Request) -> RawTable:
     text, encoding = request.text()
     lines = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
     records = [_record(line, f"Line {number} of {request.name}") for number, line in lines.items()]
@@ -48,9 +56,11 @@ def read_jsonl(request: Request) -> Table:
         raise DataError(f"{request.name} holds half of a \\u escape pair. Export it again.") from None
 
 
-def _table(columns: dict[str, Any], index: pd.Index, kinds: dict[str, Kind], notes: tuple[str, ...]) -> Table:
+def _table(
+    columns: dict[str, Any], index: pd.Index, kinds: dict[str, Kind], notes: tuple[str, ...]
+) -> RawTable:
     tags: dict[str, Kind] = {name: "tags" for name, cells in columns.items() if isinstance(cells, list)}
-    return Table(pd.DataFrame(columns, index), kinds | tags, notes=notes)
+    return RawTable(pd.DataFrame(columns, index), kinds | tags, notes=notes)
 
 
 def _arrow_column(values: Any) -> Any:

@@ -7,9 +7,9 @@ from functools import lru_cache
 import pandas as pd
 
 from reportgen.columns import Kind
-from reportgen.data.cache import parsed
-from reportgen.data.locate import members
-from reportgen.data.table import Request, Table, places, text_array
+from reportgen.data.files.cache import parsed
+from reportgen.data.files.locate import members
+from reportgen.data.formats.raw import RawTable, Request, places, text_array
 from reportgen.errors import DataError
 
 KINDS: dict[str, Kind] = {"title": "text", "body": "text", "text": "text", "topics": "tags"}
@@ -20,7 +20,7 @@ REFERENCE = re.compile(r"&#?\w{1,8};")
 _character = lru_cache(html.unescape)
 
 
-def read(request: Request) -> Table:
+def read(request: Request) -> RawTable:
     with members(request.file, request.folder, request.path) as files:
         names = [name for name in files if name.lower().removesuffix(".gz").endswith((".sgm", ".sgml"))]
         stories = [story for name in names for story in parsed(parse, files[name](), name, request.cache)]
@@ -34,7 +34,7 @@ def read(request: Request) -> Table:
         *map(text_array, (flags, splits)),
     ]
     index = places("story", range(1, len(stories) + 1), request.name)
-    return Table(pd.DataFrame(dict(zip(KINDS, columns, strict=True)), index), KINDS, "topics", only="text")
+    return RawTable(pd.DataFrame(dict(zip(KINDS, columns, strict=True)), index), KINDS, "topics", only="text")
 
 
 def parse(content: bytes, name: str) -> list[list[str | list[str]]]:

@@ -1,10 +1,9 @@
 """The paragraph that states what ran. Counts come from the results, not from what the file asked for."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from reportgen.analysis.prose.words import counted, listing, span
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import counted, listing
 from reportgen.results.records import Task
 from reportgen.spec.experiment import AUTOMATIC, BASELINE, NO_FEATURES
 from reportgen.spec.models import INNER_FOLDS, Features
@@ -25,11 +24,6 @@ def account(report: Report) -> str:
     return " ".join(sentence for part in [*computed, _reported, _tested, _made] for sentence in part(report))
 
 
-def span(numbers: Iterable[int]) -> str:
-    low, *_, high = sorted([*numbers] * 2)
-    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
-
-
 def _names(report: Report, axis: str, values: Iterable[object]) -> str:
     return listing(list(dict.fromkeys(report.label(axis, value) for value in values)), most=MOST_NAMES)
 
@@ -42,18 +36,19 @@ def _some(report: Report, noun: str, axis: str, values: Sequence[str]) -> str:
 def _compared(report: Report) -> Iterator[str]:
     index, data = report.results.index, report.results.data.values()
     ran = set(index["model"].unique())
-    models = [name for name in report.experiment.models_for() if name in ran]
+    models = [name for name in report.experiment.models if name in ran]
     plain = [task for task in report.results.tasks.values() if not _source(report, task).tasks]
     items = {one.name: one.items for one in data} | {task.data: len(task.items) for task in plain}
-    classes = f" in {span(len(task.classes) for task in plain)} classes" if plain else ""
+    classes = f" in {span(len(task.target.classes) for task in plain)} classes" if plain else ""
+    compared = _some(report, report.target.model_noun, "model", models)
     yield (
-        f"We compared {_some(report, 'classifier', 'model', models)} and a majority-class baseline on "
+        f"We compared {compared} and {report.target.baseline_noun} on "
         f"{_some(report, 'data set', 'source', [one.source for one in data])} of "
         f"{span(items.values())} items{classes}."
     )
     if any(unused := [one.items + sum(one.left_out.values()) - items[one.name] for one in data]):
         rows = f"{span(unused)} {'row was' if set(unused) == {1} else 'rows were'}"
-        yield f"Another {rows} left out{' of each' * (len(data) > 1)}."
+        yield f"Another {rows} left out of each." if len(data) > 1 else f"Another {rows} left out."
     features = [name for name in index["features"].unique() if name != NO_FEATURES]
     if features == [AUTOMATIC] and report.experiment.features[AUTOMATIC] == Features():
         yield f"Features were made automatically ({AUTOMATIC_STEPS})."
@@ -91,7 +86,7 @@ def _design(report: Report, task: Task) -> str:
     method = {
         "kfold": f"{stratified}{folds}-fold cross-validation",
         "holdout": f"a {stratified}random split that holds out {held_out} of the items",
-        "leave_one_out": f"leave-one-{'group-' * bool(split.groups)}out cross-validation",
+        "leave_one_out": f"leave-one-{'group-out' if split.groups else 'out'} cross-validation",
         "column": f"the fixed split in the column “{split.column}”"
         if split.test
         else f"holding out each value of “{split.column}” in turn ({folds} folds)",
@@ -114,7 +109,7 @@ def _evaluated(report: Report) -> Iterator[str]:
     if len(ways) > MOST_NAMES:
         ways[MOST_NAMES - 1 :] = [f"{len(ways) - MOST_NAMES + 1:,} other designs"]
     yield f"Models were evaluated by {'; by '.join(ways)}."
-    models = report.experiment.models_for()
+    models = report.experiment.models
     if elsewhere := [name for name, model in models.items() if model.predictions]:
         yield f"Predictions of {_names(report, 'model', elsewhere)} were made elsewhere, on these splits."
     if len(elsewhere) < len(models):
@@ -126,13 +121,13 @@ def _sizes(report: Report) -> Iterator[str]:
     curves = [task for task in report.results.tasks.values() if {size for size, _ in task.rounds} != {WHOLE}]
     if not curves:
         return
-    sizes = [task.train_size(split) for task in curves for split in task.splits]
+    sizes = [split.train_size for task in curves for split in task.splits]
     balance = {_balanced(_source(report, task)) for task in curves}
     shares = " or ".join(
         "equal class shares" if equal else "the data’s class shares" for equal in sorted(balance)
     )
     sources = dict.fromkeys(report.results.data[task.data].source for task in curves)
-    some = f" for {_names(report, 'source', sources)}" * (len(sources) < len(report.experiment.data))
+    some = f" for {_names(report, 'source', sources)}" if len(sources) < len(report.experiment.data) else ""
     yield (
         f"Training sets of {span(sizes)} items were drawn{some} as nested subsets with {shares}, "
         "while the test items stayed fixed; rankings use the largest size."
@@ -144,7 +139,7 @@ def _balanced(source: Source) -> bool:
 
 
 def _searches(report: Report) -> Iterator[str]:
-    models = report.experiment.models_for()
+    models = report.experiment.models
     if tuned := [name for name, model in models.items() if model.tune]:
         yield (
             f"Parameters of {_names(report, 'model', tuned)} were chosen on "
@@ -160,7 +155,7 @@ def _searches(report: Report) -> Iterator[str]:
 
 
 def _scored(report: Report) -> Iterator[str]:
-    first, *others = (report.metric_label(metric) for metric in report.experiment.main_metrics)
+    first, *others = (report.metric_label(metric) for metric in report.experiment.metrics)
     also = f", and also report {listing(others, most=len(others))}" if others else ""
     yield f"We ranked the models by {first}{also}."
     index = report.results.index[report.results.index["model"] != BASELINE]
@@ -169,7 +164,7 @@ def _scored(report: Report) -> Iterator[str]:
 
 
 def _reported(report: Report) -> Iterator[str]:
-    if len(figures := report.reported):
+    if len(figures := report.imported):
         apart = " They were neither pooled with computed scores nor tested against them."
         yield (
             f"Figures for {counted(figures['model'].nunique(), 'model')} on "
@@ -179,22 +174,20 @@ def _reported(report: Report) -> Iterator[str]:
 
 
 def _tested(report: Report) -> Iterator[str]:
-    rankings = [*report.rankings, *filter(None, [report.overall]), *report.reported_rankings]
+    rankings = [*report.rankings, *filter(None, [report.headline])]
     within = dict.fromkeys(TESTS[one.test] for one in rankings if one.test and one.units == 1)
     across = [one for one in rankings if one.test and one.units > 1]
     if within:
         yield f"Within a data set, pairs of models were compared with {' or '.join(within)}."
     if across:
         units = listing(dict.fromkeys(one.unit for one in across))
-        omnibus = "Friedman’s test, and pairs with " * any(one.friedman for one in across)
+        omnibus = "Friedman’s test, and pairs with " if any(one.friedman for one in across) else ""
         yield f"Across {units}, models were compared with {omnibus}{TESTS[across[0].test]}."
     if within or across:
         yield "Tests were two-sided, at the 5% level, with Holm’s correction over the pairs."
     else:
         yield "No significance test applied."
-    # Without their numbers of items, the intervals of different tasks are named once.
-    intervals = (re.sub(r"^a |(?<=the )[\d,]+ ", "", one.interval) for one in rankings if one.interval)
-    if kinds := dict.fromkeys(intervals):
+    if kinds := dict.fromkeys(one.interval for one in rankings if one.interval):
         yield f"Uncertainty is given as a {'; or as a '.join(kinds)}."
 
 

@@ -7,12 +7,12 @@ from itertools import groupby
 
 import numpy as np
 
+from reportgen.analysis.prose.words import span
 from reportgen.analysis.report import Report
 from reportgen.results.records import Data, Task
-from reportgen.site.methods.account import span
 from reportgen.site.methods.facts import Row, facts
 from reportgen.spec.experiment import ALL
-from reportgen.views.parts import Cell, Part
+from reportgen.views.kit.parts import Cell, Part
 
 LONGEST_RUN = 8  # More neighbouring columns that are read alike share a row.
 
@@ -41,7 +41,7 @@ def _named(report: Report, rows: dict[str, tuple[Row, ...]]) -> Iterator[Row]:
     for source, alike in sources.items():
         for shared, sets in alike.items():
             name = report.label("source", source) + (_shared(sets) if len(alike) > 1 else "")
-            name += f" ({len(sets):,} data sets)" * (len(sets) > 1)
+            name += f" ({len(sets):,} data sets)" if len(sets) > 1 else ""
             yield from ((name, *row) for row in shared)
 
 
@@ -72,7 +72,10 @@ def _splits(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
     method = "test file" if source.test else source.split.method.replace("_", " ")
     for task in tasks:
         folds, repeats = _range(map(len, task.rounds.values())), len({repeat for _, repeat in task.rounds})
-        train, test = _range(map(task.train_size, task.splits)), _range(len(one.test) for one in task.splits)
+        train, test = (
+            _range(one.train_size for one in task.splits),
+            _range(len(one.test) for one in task.splits),
+        )
         yield _task(report, task), method, source.split.groups or "", folds, repeats, train, test
 
 
@@ -83,24 +86,23 @@ def _range(numbers: Iterable[int]) -> int | str:
 
 def _classes(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
     for task in tasks:
-        for index, count in enumerate(np.bincount(task.truth, minlength=len(task.classes)).tolist()):
-            name = Cell(task.classes[index])
-            if index == task.positive:
+        for index, count in enumerate(np.bincount(task.truth, minlength=len(task.target.classes)).tolist()):
+            name = Cell(task.target.classes[index])
+            if index == task.target.positive:
                 name = replace(name, detail="positive", further=(("role", "positive"),))
             share = count / len(task.truth)
             yield _task(report, task), name, count, Cell(f"{share:.1%}", share)
 
 
 def _columns(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
-    automatic = any(
-        not (one.column or one.columns or one.union) for one in report.experiment.features.values()
-    )
+    automatic = any(features.is_automatic for features in report.experiment.features.values())
     for kind, run in groupby(data.columns, key=lambda column: replace(column, name="")):
         names = [column.name for column in run]
         if len(names) > LONGEST_RUN:
             names = [f"{names[0]} to {names[-1]} ({len(names):,} columns)"]
         yield from (
-            (name, kind.kind, kind.gaps or "", kind.note, kind.left_out * automatic) for name in names
+            (name, kind.kind, kind.gaps or "", kind.note, kind.left_out if automatic else "")
+            for name in names
         )
     yield from ((name, "dropped", "", "", "") for name in report.experiment.sources[data.source].drop)
 

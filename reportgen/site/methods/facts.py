@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from reportgen.views.parts import Cell, Panel, Part, Table
+from reportgen.views.kit.parts import Cell, Panel, Part, Table
 
 LONGEST_OPEN = 20  # rows
 

@@ -3,16 +3,16 @@
 from collections.abc import Container, Iterator
 from typing import Any
 
+from reportgen.analysis.prose.words import listing
 from reportgen.analysis.report import Report
-from reportgen.analysis.words import listing
-from reportgen.private import redacted
 from reportgen.results.records import DEFAULTS
 from reportgen.site.methods.account import AUTOMATIC_STEPS
 from reportgen.site.methods.facts import Row, facts
 from reportgen.site.methods.redact import inline
 from reportgen.spec.experiment import BASELINE
-from reportgen.spec.models import Chain, Features, Model, Params, Step
-from reportgen.views.parts import Cell, Panel, Part, Table
+from reportgen.spec.models import Chain, Features, Model, Params, argument, reaches
+from reportgen.spec.private import redacted
+from reportgen.views.kit.parts import Cell, Panel, Part, Table
 
 
 def model_parts(report: Report) -> Iterator[Part]:
@@ -22,14 +22,14 @@ def model_parts(report: Report) -> Iterator[Part]:
         "Steps in order, each fitted on training items only.",
         ["Features", "Input", "Steps"],
         [
-            (label, _input(report, one), _steps(one) or AUTOMATIC_STEPS * (not one.union))
+            (label, _input(report, one), _steps(one) or AUTOMATIC_STEPS if not one.union else "")
             for label, one in features
         ],
     )
     models = list(_models(report))
     yield from facts(
         "Models",
-        "Steps in order, with the arguments that were set. The baseline always predicts the largest class.",
+        f"Steps in order, with the arguments that were set. The baseline {report.target.baseline_rule}.",
         ["Model", "Steps", "Search"],
         [(label, _steps(model) or "predictions made elsewhere", _search(model)) for label, model in models],
     )
@@ -50,19 +50,18 @@ def _features(report: Report) -> list[tuple[str, Features]]:
 
 def _models(report: Report) -> Iterator[tuple[str, Model]]:
     """The default models have other steps on sparse data, so each may stand twice."""
-    dense, sparse = (report.experiment.models_for(sparse) for sparse in (False, True))
-    kinds = {data.sparse for data in report.results.data.values()}
-    for name, model in (dense if False in kinds else sparse).items():
-        yield report.label("model", name), model
-        if len(kinds) > 1 and sparse[name] != model:
-            yield f"{report.label('model', name)}, on sparse data", sparse[name]
+    experiment = report.experiment
+    for name, usual in experiment.models.items():
+        variants = [experiment.models_on(source)[name] for source in experiment.sources]
+        yield report.label("model", name), usual if usual in variants else variants[0]
+        if usual in variants and (other := next((one for one in variants if one != usual), None)):
+            yield f"{report.label('model', name)}, on sparse data", other
 
 
 def _input(report: Report, features: Features) -> str:
     if features.union:
         return " + ".join(report.label("features", part) for part in features.union)
-    columns = [features.column] if features.column else features.columns
-    return listing(columns, most=len(columns)) if columns else "all columns that are not left out"
+    return listing(features.named, most=len(features.named)) or "all columns that are not left out"
 
 
 def _arguments(values: dict[str, Any]) -> str:
@@ -85,9 +84,12 @@ def _search(model: Model) -> str:
 
 
 def _settings(report: Report, label: str, chain: Chain) -> Iterator[list[Cell]]:
-    defaults = report.results.manifest.defaults
+    defaults = report.results.manifest.arguments
     for step in chain.steps:
-        own = step.args | dict.fromkeys(_tuned(chain, step), "tuned")
+        tuned = [
+            key for key in getattr(chain, "tune", ()) if reaches(key, step.name, step is chain.steps[-1])
+        ]
+        own = step.args | dict.fromkeys(map(argument, tuned), "tuned")
         for name, args in [(step.name, own), *_nested(list(step.args.values()), defaults)]:
             settings = defaults.get(name, {}) | args
             if settings.get("random_state", 0) is None:
@@ -107,13 +109,6 @@ def _nested(value: Any, known: Container[str]) -> Iterator[tuple[str, Params]]:
             yield from _nested(args, known)
 
 
-def _tuned(chain: Chain, step: Step) -> Iterator[str]:
-    for key in chain.tune if isinstance(chain, Model) else ():
-        owner, _, name = key.rpartition(".")
-        if owner in (step.name, step.short_name) or (not owner and step is chain.steps[-1]):
-            yield name
-
-
 def fit_parts(report: Report) -> Iterator[Part]:
     index = report.results.index[report.results.index["model"] != BASELINE]
     totals = index.groupby(["features", "model"], sort=False, observed=True)[
@@ -125,7 +120,7 @@ def fit_parts(report: Report) -> Iterator[Part]:
         "is counted once, so a fit on its own can take longer.",
         ["Model", "Fits", "Milliseconds per fit", "Not converged", "Failed"],
         [
-            (report.setting_label(*setting), fits, _time(seconds / fits), unconverged or "", failed or "")
+            (report.label.setting(*setting), fits, _time(seconds / fits), unconverged or "", failed or "")
             for setting, fits, seconds, unconverged, failed in totals.itertuples()
         ],
     )
@@ -147,6 +142,6 @@ def _failures(report: Report) -> Iterator[Row]:
     for (features, model, ranked, failure), rows in failed.groupby(by, sort=False, observed=True):
         sets = [report.results.data[name] for name in rows["data"].unique()]
         data = listing(dict.fromkeys(report.label("source", one.source) for one in sets))
-        data += f" ({len(sets):,} data sets)" * (len(sets) > 1)
+        data += f" ({len(sets):,} data sets)" if len(sets) > 1 else ""
         settings = "as ranked" if ranked else f"{rows['params'].nunique():,} swept or drawn"
-        yield report.setting_label(features, model), data, settings, failure, int(rows["failed"].sum())
+        yield report.label.setting(features, model), data, settings, failure, int(rows["failed"].sum())

@@ -1,19 +1,32 @@
 """The content of the Methods page."""
 
+import gzip
 import shlex
+import shutil
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.analysis.export import csv_text, export
 from reportgen.analysis.report import Report
 from reportgen.project import Project
 from reportgen.site.methods.account import account
 from reportgen.site.methods.data import checksums, data_parts
-from reportgen.site.methods.downloads import write_downloads
 from reportgen.site.methods.facts import facts
 from reportgen.site.methods.models import fit_parts, model_parts
 from reportgen.site.methods.redact import public_file
 from reportgen.spec.experiment import Experiment
-from reportgen.views.parts import Part, Section
+from reportgen.views.kit.parts import Part, Section
+
+LARGEST_PLAIN = 2**20  # bytes; a larger file is compressed
+
+
+@dataclass(frozen=True)
+class Download:
+    table: str
+    file: str
+    rows: int
+    size: int
 
 
 def method_sections(report: Report) -> list[Section]:
@@ -27,7 +40,7 @@ def audit(project: Project, report: Report, folder: Path) -> dict[str, object]:
     return {
         "account": account(report),
         "file": public_file(report.experiment.document.content),
-        "downloads": write_downloads(report, folder),
+        "downloads": _write_downloads(report, folder),
         "commands": _commands(project, report.experiment),
     }
 
@@ -50,4 +63,32 @@ def _commands(project: Project, experiment: Experiment) -> str:
     if file.parent != root / "experiments":
         name = file.relative_to(root).as_posix() if file.is_relative_to(root) else file.name
     verbs = ["fetch", "verify"] if any(source.download for source in experiment.data.values()) else ["verify"]
-    return "\n".join(shlex.join(["reportgen", verb, *["--"] * name.startswith("-"), name]) for verb in verbs)
+    return "\n".join(
+        shlex.join(["reportgen", verb, *(["--"] if name.startswith("-") else []), name]) for verb in verbs
+    )
+
+
+def _write_downloads(report: Report, folder: Path) -> list[Download]:
+    per_item = report.experiment.publish.items and report.results.tasks
+    tables = ["scores", "predictions", "splits"] if per_item else ["scores"]
+    return [_write(report, table, folder / f"{table}.csv") for table in tables]
+
+
+def _write(report: Report, table: str, path: Path) -> Download:
+    rows = 0
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for number, piece in enumerate(export(report, table)):
+            file.write(csv_text(piece, header=number == 0))
+            rows += len(piece)
+    if path.stat().st_size > LARGEST_PLAIN:
+        path = _compress(path)
+    return Download(table, path.name, rows, path.stat().st_size)
+
+
+def _compress(plain: Path) -> Path:
+    """Without a time stamp, so that the same table gives the same file."""
+    packed = plain.with_suffix(".csv.gz")
+    with plain.open("rb") as source, gzip.GzipFile(packed, "wb", compresslevel=4, mtime=0) as target:
+        shutil.copyfileobj(source, target)
+    plain.unlink()
+    return packed

@@ -1,52 +1,18 @@
 """The experiment file as it may be published: without comments, paths, and secrets in addresses."""
 
 import io
-from collections.abc import Callable
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from reportgen.private import HIDDEN, origin, redacted
 from reportgen.spec.base import Scalar
 from reportgen.spec.document import TAG
-from reportgen.spec.source import named_sources
-
-_NAMES = {"label", "column", "columns", "data", "features", "union"}  # keys that never hold arguments
-
-
-def _file(entry: Any) -> Any:
-    """A source, or another entry that names a file."""
-    if not isinstance(entry, dict):
-        return entry and HIDDEN
-    hide: dict[str, Callable[[Any], Any]] = dict.fromkeys(
-        ["path", "test", "metadata", "download", "registry"], _file
-    )
-    hide |= {"url": origin, "where": lambda where: where | {k: HIDDEN for k in where if k.lower() == "file"}}
-    return {key: hide[key](value) if key in hide and value else value for key, value in entry.items()}
-
-
-def _chain(entry: Any) -> Any:
-    """A feature set or a model."""
-    if not isinstance(entry, dict):
-        return redacted(entry)
-    return {
-        key: value if key in _NAMES else _file(value) if key == "predictions" else redacted(value)
-        for key, value in entry.items()
-    }
+from reportgen.spec.private import public
 
 
 def public_file(content: dict[str, Any]) -> str:
-    public = dict(content)
-    if "data" in public:
-        public["data"] = {name: _file(source) for name, source in named_sources(public["data"]).items()}
-    if "scores" in public:
-        public["scores"] = _file(public["scores"])
-    for key in public.keys() & {"features", "models"}:
-        chains = public[key]
-        named = isinstance(chains, dict)
-        public[key] = {name: _chain(chain) for name, chain in chains.items()} if named else redacted(chains)
-    return _dump(_node(public, flow=False))
+    return _dump(_node(public(content), flow=False))
 
 
 def inline(value: Any) -> str:

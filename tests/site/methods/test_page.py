@@ -4,7 +4,7 @@ import sklearn
 
 from reportgen.site.methods.account import account
 from reportgen.site.methods.page import method_sections
-from reportgen.views.parts import Panel
+from reportgen.views.kit.parts import Panel
 
 NB = "models: [GaussianNB]\n"
 

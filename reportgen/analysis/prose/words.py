@@ -1,0 +1,39 @@
+"""Numbers and lists as they stand in a sentence."""
+
+from collections.abc import Iterable
+
+
+def number(value: float) -> str:
+    """Rounded twice, so that the order of a sum can't tip a last 5 either way."""
+    return f"{round(float(value), 10):z.3f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Rounding never turns a few into none, or most into all."""
+    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def listing(names: Iterable[str], most: int = 4) -> str:
+    names = list(names)
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    if len(names) > 2 and any(", " in name for name in names):
+        return f"{'; '.join(names[:-1])}; and {names[-1]}"
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def sentences(*texts: str) -> str:
+    return " ".join(filter(None, texts))
+
+
+def span(numbers: Iterable[int]) -> str:
+    low, *_, high = sorted([*numbers] * 2)
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"

@@ -1,0 +1,114 @@
+"""Which files a source reads or downloads, and what they hold. It is quick to import."""
+
+import hashlib
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.data.files.storage import (
+    Files,
+    escapes,
+    files_in,
+    holds_files,
+    on_disk,
+    read_bytes,
+    relative_name,
+)
+from reportgen.errors import DataError
+from reportgen.files import canonical
+from reportgen.spec.source import File, Source
+from reportgen.text import decode
+
+BINARY = (b"%PDF", b"PK\x03\x04", b"PAR1")
+
+
+def paths(file: File, folder: Path) -> list[Path]:
+    """What is read on disk, whether or not it exists."""
+    return list(dict.fromkeys(on_disk(folder / location) for location in _locations(file)))
+
+
+def checksum(file: File, folder: Path) -> str | None:
+    """The SHA-256 of the content, in which line ends of text don't count. None if any of it is absent."""
+    if isinstance(file, Source) and not file.path:
+        keys = file.builtin or (file.generate and file.generate.model_dump())
+        return hashlib.sha256(canonical(keys).encode()).hexdigest()
+    declared = [remote.path for remote in remotes(file, folder)] if isinstance(file, Source) else []
+    if not all(path.exists() for path in [*paths(file, folder), *declared]):
+        return None
+    digests = [_digest(file, folder, folder / location) for location in _locations(file)]
+    if not all(digests):
+        return None
+    return digests[0] if len(digests) == 1 else hashlib.sha256(canonical(digests).encode()).hexdigest()
+
+
+@contextmanager
+def members(file: File, folder: Path, path: Path) -> Iterator[Files]:
+    """The files of a corpus. A registry says which belong to it, so that every copy gives the same data."""
+    declared = [remote.path for remote in remotes(file, folder)] if isinstance(file, Source) else []
+    names = {inner.relative_to(path).as_posix() for inner in declared if path in inner.parents}
+    with files_in(path) as files:
+        yield {name: read for name, read in files.items() if name in names} if names else files
+
+
+def _locations(file: File) -> list[str]:
+    more = [file.test, file.metadata.path if file.metadata else None] if isinstance(file, Source) else []
+    return [location for location in (file.path, *more) if location]
+
+
+def _digest(file: File, folder: Path, path: Path) -> str | None:
+    if not holds_files(path):
+        return _content_digest(read_bytes(path))
+    with members(file, folder, path) as files:
+        listing = "".join(f"{_content_digest(read())}  {name}\n" for name, read in files.items())
+    return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest() if listing else None
+
+
+def _content_digest(content: bytes) -> str:
+    if not content.startswith(BINARY) and b"\0" not in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return hashlib.sha256(content).hexdigest()
+
+
+SHA256 = re.compile("(?:sha256:)?([0-9a-f]{64})", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Remote:
+    path: Path
+    sha256: str
+    url: str
+
+
+def remotes(source: Source, folder: Path) -> list[Remote]:
+    if not (source.download and source.path):
+        return []
+    path, download = on_disk(folder / source.path), source.download
+    if download.url and download.sha256:
+        return [Remote(path, download.sha256.lower(), download.url)]
+    # The registry of a zip lists the zip itself.
+    root = path.parent if path.suffix.lower() == ".zip" else path
+    listed = _entries(folder / str(download.registry))
+    if list(listed) == [path.name]:
+        root = path.parent
+    return [Remote(root / name, sha256, url) for name, (sha256, url) in listed.items()]
+
+
+def _entries(registry: Path) -> dict[str, tuple[str, str]]:
+    entries = {}
+    text, _ = decode(read_bytes(registry), registry.name)
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        try:
+            name, checksum, url = shlex.split(line) if re.search("['\"]", line) else line.split()
+        except ValueError:
+            name = checksum = url = ""
+        if not (found := SHA256.fullmatch(checksum)):
+            raise DataError(f"Line {number} of {registry.name} must hold a name, a SHA-256 and an address.")
+        if escapes(name := relative_name(name)):
+            raise DataError(f"The name on line {number} of {registry.name} leads out of the data's folder.")
+        entries[name] = (found[1].lower(), url)
+    return entries

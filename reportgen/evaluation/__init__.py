@@ -1,1 +1,0 @@
-"""The plan, the splits and the one fit loop."""

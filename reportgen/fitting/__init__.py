@@ -1,0 +1,1 @@
+"""The fit loop: a setting and a split give a fit."""

@@ -1,0 +1,1 @@
+"""Which fits an experiment needs, and which of them are missing."""

@@ -1,0 +1,204 @@
+"""What the method checks need to know about the data: counts and shares, never a cell or a row's hash."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+from numpy.random import RandomState
+from numpy.typing import NDArray
+
+from reportgen.columns import Column
+from reportgen.data.dataset import Dataset
+from reportgen.results.records import Evidence, Floats, Ints, Task
+from reportgen.spec.experiment import Experiment
+from reportgen.spec.models import Features
+from reportgen.spec.source import Source
+
+SAMPLE = 3_000  # rows that are enough to tell what a column says about the class
+GIVEAWAY = 0.97  # of the errors that chance makes, those that the column avoids
+CONFOUNDED = 0.8
+SKETCH_PARTS = 16
+
+Hashes = NDArray[np.uint64]
+
+
+def evidence(dataset: Dataset, tasks: Sequence[Task], source: Source, experiment: Experiment) -> pd.DataFrame:
+    if source.generate:  # Its items are independent draws, on one scale.
+        return pd.DataFrame(columns=Evidence._fields)
+    name = tasks[0].data
+    sets = {key: _columns(dataset, one) for key, one in experiment.features.items() if one.serves(name)}
+    table = _Features(dataset, list(dict.fromkeys(column for columns in sets.values() for column in columns)))
+    found = [*table.sketch(), *(scale for key in sets for scale in table.scale(key, sets[key]))]
+    narrower = dict.fromkeys(
+        tuple(columns) for columns in sets.values() if 0 < len(columns) < len(table.columns)
+    )
+    tables = [table, *(_Features(dataset, list(columns)) for columns in narrower)]
+    for task in tasks:
+        rows = dataset.rows(task.items)
+        # Rows may be copies to one feature set, and differ in the columns of another.
+        twins = next(filter(None, (list(each.twins(task, rows)) for each in tables)), [])
+        found += [*twins, *table.giveaways(task, rows)]
+    return _frame(found)
+
+
+def slice_evidence(values: pd.Series, tasks: Sequence[Task]) -> pd.DataFrame:
+    codes = [pd.factorize(values.loc[task.items])[0] for task in tasks]
+    pairs = zip(tasks, codes, strict=True)
+    return _frame([one for task, own in pairs for one in _confounding(task, str(values.name), own)])
+
+
+def _frame(found: list[Evidence]) -> pd.DataFrame:
+    return pd.DataFrame(found, columns=Evidence._fields).astype({"value": float, "reference": float})
+
+
+def _columns(dataset: Dataset, features: Features) -> list[Column]:
+    named = set(features.named)
+    return [
+        one for one in dataset.columns if one.name in named or (features.is_automatic and not one.left_out)
+    ]
+
+
+@dataclass(frozen=True)
+class _Features:
+    """The columns that some feature set reads."""
+
+    dataset: Dataset
+    columns: list[Column]
+
+    def _names(self, *kinds: str) -> list[str]:
+        return [column.name for column in self.columns if column.kind in kinds]
+
+    @cached_property
+    def _numbers(self) -> Floats:
+        frame = self.dataset.frame
+        dates = [frame[name].to_numpy().astype(np.int64) for name in self._names("date")]
+        numbers = frame[self._names("number")].to_numpy(float)
+        return np.column_stack([numbers, *dates]) if dates else np.asarray(numbers)
+
+    @cached_property
+    def _cells(self) -> Hashes:
+        """Columns x rows: numbers and dates, categories, texts, then the rest. Their sum is a row's hash."""
+        frame, matrix = self.dataset.frame, self.dataset.matrix
+        others = [frame[name].to_numpy() for name in self._names("category")]
+        others += [
+            np.array([crc32(text.encode()) for text in frame[name].tolist()]) for name in self._names("text")
+        ]
+        others += [np.array([crc32(page.tobytes()) for page in frame[name]]) for name in self._names("image")]
+        if matrix is not None and self._names("sparse"):
+            others.append(matrix @ RandomState(0).random(matrix.shape[1]))
+        cells = np.vstack([self._numbers.T.view(np.uint64), *map(pd.util.hash_array, others)])
+        for column in cells:  # A round number's low bits are all zero, and a product moves bits only up.
+            column ^= column >> 32
+        cells *= pd.util.hash_array(np.arange(1, len(cells) + 1))[:, None] | 1
+        return cells
+
+    @cached_property
+    def _rows(self) -> Hashes:
+        return np.asarray(self._cells.sum(axis=0))
+
+    def sketch(self) -> Iterator[Evidence]:
+        """Majority votes of the rows' hash bits (Charikar 2002). Data sets that share rows vote alike."""
+        hashes = pd.util.hash_array(pd.unique(self._rows))
+        if len(hashes) > 1:
+            parts = pd.util.hash_array(hashes) % SKETCH_PARTS
+            bits = (
+                np.unpackbits(hashes[parts == part].view(np.uint8)).reshape(-1, 64)
+                for part in range(SKETCH_PARTS)
+            )
+            votes = np.concatenate([np.sign(2 * some.sum(axis=0, dtype=int) - len(some)) for some in bits])
+            yield Evidence("sketch", subject="".join(map(str, votes + 1)))
+
+    def scale(self, features: str, columns: list[Column]) -> Iterator[Evidence]:
+        """The widest numeric column, and how many times wider it is than the typical one."""
+        names, read = self._names("number"), {column.name for column in columns}
+        sample = self._numbers[:: len(self._numbers) // SAMPLE + 1, : len(names)]
+        spreads = pd.DataFrame(sample, columns=names).std()
+        spreads = spreads[spreads.index.isin(read) & spreads.between(0, np.inf, inclusive="neither")]
+        if len(spreads) > 1:
+            ratio = float(f"{spreads.max() / spreads.quantile(interpolation='lower'):.2g}")
+            yield Evidence("scale", features=features, subject=spreads.idxmax(), value=ratio)
+
+    def twins(self, task: Task, rows: Ints) -> Iterator[Evidence]:
+        codes, distinct = pd.factorize(self._rows[rows])
+        if not 1 < len(distinct) < len(rows):
+            return
+        copied, crowded = np.mean(np.bincount(codes) > 1), self._crowding
+        if crowded < min(2 * copied, 0.9):
+            yield Evidence("twins", task.name, "", "", *_crossing(task, codes))
+        if crowded < 0.25:
+            labels = np.bincount(
+                np.unique(codes * len(task.target.classes) + task.truth) // len(task.target.classes)
+            )
+            yield Evidence("conflicts", task.name, value=int(np.sum(labels[codes] > 1)), reference=len(rows))
+
+    @cached_property
+    def _crowding(self) -> float:
+        """The share of distinct rows with a neighbour that differs in one cell.
+
+        Where these are common, rows also agree in all cells by chance, and are no copies.
+        """
+        firsts = np.flatnonzero(~pd.Index(self._rows).duplicated())[: 5 * SAMPLE]
+        cells = self._cells[: len(self._names("number", "date", "category")), firsts][:50]
+        near = [pd.Index(self._rows[firsts] - column).duplicated(keep=False) for column in cells]
+        return float(np.any(near, axis=0).mean())
+
+    def giveaways(self, task: Task, rows: Ints) -> list[Evidence]:
+        sample = RandomState(0).permutation(len(rows))[:SAMPLE]
+        rows, truth = rows[sample], task.truth[sample]
+        numbers, texts = (
+            self._names("number") + self._names("date"),
+            self._names("category") + self._names("text"),
+        )
+        errors = [*_errors(self._numbers[rows].T, truth, ordered=True)]
+        errors += [*_errors(self._cells[len(numbers) : len(numbers) + len(texts), rows], truth)]
+        chance = _chance_errors(truth)
+        found = [
+            Evidence("giveaway", task.name, subject=name, value=1 - count / len(rows))
+            for name, count in zip(numbers + texts, errors, strict=True)
+            if count <= (1 - GIVEAWAY) * chance
+        ]
+        # With few rows, one of many columns is right by luck. If most columns are, the task is just easy.
+        return (
+            found
+            if chance > 8 + np.log2(len(errors) + 1) / 2 and len(found) <= max(1, len(errors) / 2)
+            else []
+        )
+
+
+def _errors(columns: NDArray[Any], truth: Ints, ordered: bool = False) -> Ints:
+    """For each column, how often an item's class is not that of the item before it, when sorted by it."""
+    order = columns.argsort(axis=1, kind="stable")
+    wrong = np.diff(truth[order]) != 0
+    if not ordered:  # Nothing is known of a category at its first item.
+        wrong |= np.diff(np.take_along_axis(columns, order, axis=1)) != 0
+    return np.asarray(wrong.sum(axis=1) - len(np.unique(truth)) + 1)
+
+
+def _chance_errors(truth: Ints) -> float:
+    return float(len(truth) - np.sum(np.bincount(truth) ** 2) / len(truth))
+
+
+def _crossing(task: Task, codes: Ints) -> tuple[int, int]:
+    """Of the first repeat's test items: those whose code is also on the training side, and all."""
+    counts = np.bincount(codes)
+    crossing: Any = 0
+    for split in task.folds:
+        tested, apart = codes[split.test], np.sort(codes[split.apart])
+        crossing += np.count_nonzero(
+            counts[tested] > apart.searchsorted(tested, "right") - apart.searchsorted(tested)
+        )
+    return int(crossing), sum(len(split.test) for split in task.folds)
+
+
+def _confounding(task: Task, column: str, codes: Ints) -> Iterator[Evidence]:
+    """How many items have the commonest class of their value. A value's only item shows nothing."""
+    crossing, tested = _crossing(task, codes)
+    counts = pd.DataFrame({"code": codes, "truth": task.truth}).value_counts()
+    largest = counts.groupby("code").max()
+    errors, by_chance = len(codes) - largest[largest > 1].sum(), len(codes) - np.bincount(task.truth).max()
+    if crossing > tested / 2 and errors <= (1 - CONFOUNDED) * by_chance:
+        yield Evidence("confounded", task.name, "", column, largest.sum() / len(codes), len(largest))

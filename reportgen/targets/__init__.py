@@ -1,0 +1,1 @@
+"""What is predicted: classes, or numbers. No other package asks which it is."""

@@ -1,0 +1,1 @@
+"""Where fits run: on this machine, or on Dask."""
