@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.report import Report
-from reportgen.analysis.scores import frames
-from reportgen.analysis.scores.frames import Scored
+from reportgen.analysis.scores.scores import Scored, by_class, frame, overall, scored
 from reportgen.results.records import AXES, Block, Predictions
 from reportgen.spec.source import WHOLE
 
@@ -31,12 +30,12 @@ def export(report: Report, table: str) -> Iterator[pd.DataFrame]:
         yield piece.astype(types).replace({"size": {WHOLE: pd.NA}})
 
 
-def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
+def csv_text(table: pd.DataFrame, header: bool = True) -> str:
     """Text that a spreadsheet would run gets an apostrophe in front."""
     safe = pd.DataFrame(
-        {i: _inert(column) for i, (_, column) in enumerate(frame.reset_index(drop=True).items())}
+        {i: _inert(column) for i, (_, column) in enumerate(table.reset_index(drop=True).items())}
     )
-    names = list(_inert(pd.Series(frame.columns, dtype=object))) if header else False
+    names = list(_inert(pd.Series(table.columns, dtype=object))) if header else False
     write = partial(safe.to_csv, index=False, header=names, lineterminator="\n")
     text: str = write()
     # Python 3.11 does not quote a carriage return, which would start a new row.
@@ -73,9 +72,7 @@ def _predicted(block: Block) -> Scored:
     """A failed fit has its rows, with nothing predicted."""
     score = np.broadcast_to(block.outputs.get("score", np.nan), block.predicted.shape)
     values = {"truth": block.target.decode(block.truth), "predicted": block.target.decode(block.predicted)}
-    return frames.scored(
-        block, values | {"fold": block.fold, "item": block.task.items[block.rows], "value": score}
-    )
+    return scored(block, values | {"fold": block.fold, "item": block.task.items[block.rows], "value": score})
 
 
 def _scores(report: Report) -> Iterator[pd.DataFrame]:
@@ -93,14 +90,13 @@ def _fold_scores(report: Report) -> Iterator[pd.DataFrame]:
 
 def _scored(report: Report, block: Block, predictions: Predictions, **columns: Any) -> Iterator[Scored]:
     metrics = report.experiment.all_metrics
-    yield frames.overall(block, predictions, metrics, **columns, **{"class": np.array("", dtype=object)})
-    yield from frames.by_class(block, predictions, metrics, **columns)
+    yield overall(block, predictions, metrics, **columns, **{"class": np.array("", dtype=object)})
+    yield from by_class(block, predictions, metrics, **columns)
 
 
 def _frames(scores: Iterable[Scored], names: list[str]) -> Iterator[pd.DataFrame]:
     return (
-        frames.frame(batch, [*names, "value"])
-        for batch in _batched(scores, lambda one: one.columns["value"].size)
+        frame(batch, [*names, "value"]) for batch in _batched(scores, lambda one: one.columns["value"].size)
     )
 
 

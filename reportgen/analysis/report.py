@@ -1,6 +1,5 @@
 """The one object that prose, tables and charts all come from."""
 
-from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from reportgen.analysis.checks import fits, items, leaks, parameters
@@ -8,7 +7,7 @@ from reportgen.analysis.checks.note import Note
 from reportgen.analysis.inference.scoreboard import Scoreboard
 from reportgen.analysis.prose.findings import Finding, finding
 
-CHECKS: list[Callable[[Scoreboard], Iterable[Note]]] = [  # the gravest first
+CHECKS = [  # the gravest first
     fits.failures,
     leaks.twins,
     leaks.giveaways,
@@ -37,4 +36,4 @@ class Report(Scoreboard):
 
     @cached_property
     def notes(self) -> list[Note]:
-        return [note for check in CHECKS for note in check(self)]
+        return [note for check in CHECKS if (note := check.note(self))]

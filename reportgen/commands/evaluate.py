@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.commands.context import Context
-from reportgen.fitting.estimators import estimator_names
+from reportgen.fitting.estimators import current_versions, default_arguments, estimator_names
 from reportgen.fitting.outputs import declared
-from reportgen.fitting.versions import current_versions, default_arguments
 from reportgen.plan.batches import Workload, cut
 from reportgen.plan.extracts import extract_tables
 from reportgen.plan.missing import Missing

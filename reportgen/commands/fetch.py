@@ -17,10 +17,10 @@ def fetch(file: Path, listener: Listener) -> dict[str, int]:
 
 
 def fetch_source(experiment: Experiment, name: str, listener: Listener) -> int:
-    from reportgen.data.files import download
+    from reportgen.data.files import locate
 
     try:
-        return download.fetch(
+        return locate.fetch(
             experiment.sources[name], experiment.folder, partial(listener.progress, f"Fetching {name}")
         )
     except UserError as error:

@@ -17,8 +17,7 @@ from reportgen.data.formats.generated import Variant, bundled, draw
 from reportgen.data.formats.raw import RawTable, as_text
 from reportgen.data.formats.readers import format_of, read_table, request_for, stacked
 from reportgen.data.named_columns import Mask, NamedColumns, wanted_rows, with_named
-from reportgen.data.typing.identifiers import reason_to_skip
-from reportgen.data.typing.kinds import Spelling, typed
+from reportgen.data.typing.kinds import Spelling, reason_to_skip, typed
 from reportgen.data.typing.truth import TargetCells, check_renamed
 from reportgen.errors import DataError
 from reportgen.spec.experiment import Experiment

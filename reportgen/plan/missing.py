@@ -11,8 +11,7 @@ import pandas as pd
 from reportgen.errors import DataError, Key, UserError
 from reportgen.fitting.validation import estimator_mistakes
 from reportgen.plan.batches import Batch, Workload, recipes
-from reportgen.plan.imported_predictions import PredictionsFile
-from reportgen.plan.imported_scores import read_reported
+from reportgen.plan.imported import PredictionsFile, read_reported
 from reportgen.plan.plan import Plan, PlannedData
 from reportgen.plan.stale import SCORES, deliberate, predictions_input, side_files
 from reportgen.results.cache import Cache, split_key

@@ -16,16 +16,10 @@ from reportgen.data.files.storage import walk
 from reportgen.errors import DataError, RunError, UserError
 from reportgen.files import canonical
 from reportgen.results.read import Results
-from reportgen.spec.digests import (
-    code_checksums,
-    definition,
-    extract_keys,
-    own_modules,
-    used_packages,
-)
+from reportgen.spec.digests import code_checksums, definition, extract_keys, own_modules, used_packages
 from reportgen.spec.experiment import Experiment
+from reportgen.spec.rules import view_mistakes
 from reportgen.spec.source import File
-from reportgen.spec.view_rules import view_mistakes
 from reportgen.targets.base import Target
 
 SCORES = "scores"

@@ -12,9 +12,8 @@ from pydantic_core import ErrorDetails
 from reportgen.errors import Key, UserError, suggest
 from reportgen.spec.document import Document, read_document
 from reportgen.spec.experiment import Experiment
-from reportgen.spec.rules import rule_mistakes
+from reportgen.spec.rules import rule_mistakes, view_mistakes
 from reportgen.spec.source import Generator, Source
-from reportgen.spec.view_rules import view_mistakes
 from reportgen.spec.views import VIEWS
 
 Check = Callable[[Experiment], Iterable[UserError]]

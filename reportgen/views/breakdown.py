@@ -17,13 +17,11 @@ from reportgen.spec.base import Many, Text
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.views import MetricView, Mistakes, View
 from reportgen.views.kit import charts, labels
-from reportgen.views.kit.cells import UNTESTED, count_cell, legend
-from reportgen.views.kit.grid import METRIC, WIDEST, Grid, metrics_title, with_metrics
+from reportgen.views.kit.grid import METRIC, WIDEST, Grid, best_marks, metrics_title, summarise, with_metrics
 from reportgen.views.kit.labels import SETTING
-from reportgen.views.kit.parts import Figure, Part, Table, panels
+from reportgen.views.kit.parts import UNTESTED, Figure, Part, Table, count_cell, legend, panels
 from reportgen.views.kit.selection import Selection, scored_panels, select
 from reportgen.views.kit.series import Style, channels, styled
-from reportgen.views.kit.summary import best_marks, summarise
 
 SUBSET = "Subset"  # the label column of the classes or slices
 CLASS = "Class"

@@ -14,9 +14,20 @@ from reportgen.analysis.report import Report
 from reportgen.spec.base import Many
 from reportgen.spec.views import MetricView
 from reportgen.views.kit import charts
-from reportgen.views.kit.cells import BLANK, count_cell, gain_cell, p_cell
 from reportgen.views.kit.labels import DATA, REPLICATE, SETTING, SIZE, TASK
-from reportgen.views.kit.parts import Cell, Figure, Panel, Paragraph, Part, Table, panels
+from reportgen.views.kit.parts import (
+    BLANK,
+    Cell,
+    Figure,
+    Panel,
+    Paragraph,
+    Part,
+    Table,
+    count_cell,
+    gain_cell,
+    p_cell,
+    panels,
+)
 from reportgen.views.kit.selection import Selection, scored_panels
 from reportgen.views.kit.series import model_colour
 

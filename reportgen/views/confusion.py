@@ -16,8 +16,18 @@ from reportgen.results.records import Block, Floats, Ints
 from reportgen.spec.base import Many
 from reportgen.spec.views import View
 from reportgen.views.kit import charts, labels
-from reportgen.views.kit.cells import BLANK, count_cell, score_cell, shaded, share_cell
-from reportgen.views.kit.parts import Cell, Figure, Paragraph, Part, Table
+from reportgen.views.kit.parts import (
+    BLANK,
+    Cell,
+    Figure,
+    Paragraph,
+    Part,
+    Table,
+    count_cell,
+    score_cell,
+    shaded,
+    share_cell,
+)
 from reportgen.views.kit.selection import Selection, select
 
 MOST_CLASSES = 100  # in a matrix

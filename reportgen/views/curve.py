@@ -18,13 +18,12 @@ from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import WHOLE
 from reportgen.spec.views import RATIO, MetricView, Mistakes
 from reportgen.views.kit import charts, labels
-from reportgen.views.kit.grid import METRIC, WIDEST, Grid, metrics_title, with_metrics
+from reportgen.views.kit.grid import METRIC, WIDEST, Grid, Summary, metrics_title, summarise, with_metrics
 from reportgen.views.kit.labels import SETTING, SIZE, TASK
 from reportgen.views.kit.parameters import positions, swept_rows, x_axis
 from reportgen.views.kit.parts import MOST_PANELS, Figure, Part, left_out, panels
 from reportgen.views.kit.selection import Selection, select, selections
 from reportgen.views.kit.series import Style, channels, styled
-from reportgen.views.kit.summary import Summary, summarise
 
 AVERAGE = "Average"  # the title of the plot over all tasks
 PLOT = "Plot"

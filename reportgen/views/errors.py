@@ -10,9 +10,17 @@ from reportgen.analysis.prose.words import counted, sentences
 from reportgen.analysis.report import Report
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.views import Mistakes, View
-from reportgen.views.kit.cells import Columns, by_columns, count_cell, share_cell
 from reportgen.views.kit.labels import DATA, REPLICATE, SETTING, SIZE, TASK
-from reportgen.views.kit.parts import Cell, Paragraph, Part, panels
+from reportgen.views.kit.parts import (
+    Cell,
+    Columns,
+    Paragraph,
+    Part,
+    by_columns,
+    count_cell,
+    panels,
+    share_cell,
+)
 from reportgen.views.kit.selection import Selection, select
 
 

@@ -12,9 +12,18 @@ from reportgen.results.records import Task
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.views import Mistakes, View
 from reportgen.views.kit import charts, labels
-from reportgen.views.kit.cells import count_cell, dash, share_cell
 from reportgen.views.kit.labels import DATA, FEATURES, REPLICATE, TASK
-from reportgen.views.kit.parts import MOST_PANELS, Cell, Figure, Part, Table, left_out
+from reportgen.views.kit.parts import (
+    MOST_PANELS,
+    Cell,
+    Figure,
+    Part,
+    Table,
+    count_cell,
+    dash,
+    left_out,
+    share_cell,
+)
 from reportgen.views.kit.selection import select
 from reportgen.views.kit.series import Style, channels
 

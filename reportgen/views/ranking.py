@@ -13,9 +13,20 @@ from reportgen.analysis.prose.words import number, sentences
 from reportgen.analysis.report import Report
 from reportgen.spec.experiment import ALL
 from reportgen.views.kit import charts
-from reportgen.views.kit.cells import BLANK, by_columns, legend, p_cell, score_cell
 from reportgen.views.kit.labels import capital
-from reportgen.views.kit.parts import Cell, Figure, Part, Section, Table, panels
+from reportgen.views.kit.parts import (
+    BLANK,
+    Cell,
+    Figure,
+    Part,
+    Section,
+    Table,
+    by_columns,
+    legend,
+    p_cell,
+    panels,
+    score_cell,
+)
 from reportgen.views.kit.series import model_colour
 
 MOST_CHARTS = 4  # Further rankings than these get a table only.

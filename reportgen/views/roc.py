@@ -15,11 +15,11 @@ from reportgen.results.records import Block, Floats
 from reportgen.spec.base import Many
 from reportgen.spec.views import View
 from reportgen.views.kit import charts, labels
+from reportgen.views.kit.grid import summarise
 from reportgen.views.kit.labels import SETTING
 from reportgen.views.kit.parts import Figure, Paragraph, Part
 from reportgen.views.kit.selection import Selection, select
 from reportgen.views.kit.series import Style, channels, styled
-from reportgen.views.kit.summary import summarise
 
 MOST_LINES = 9
 # Fine steps where the curves bend: at few false positives, and at high recall.

@@ -12,12 +12,10 @@ from reportgen.spec.base import Many, Text
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.views import MetricView, Mistakes
 from reportgen.views.kit import labels
-from reportgen.views.kit.cells import gain_cell, score_cell
-from reportgen.views.kit.grid import WIDEST, Grid, with_figures
+from reportgen.views.kit.grid import WIDEST, Grid, higher_is_better, summarise, tested_marks, with_figures
 from reportgen.views.kit.labels import SETTING
-from reportgen.views.kit.parts import Cell, Part
+from reportgen.views.kit.parts import Cell, Part, gain_cell, score_cell
 from reportgen.views.kit.selection import Selection, scored_panels
-from reportgen.views.kit.summary import higher_is_better, summarise, tested_marks
 
 
 class TableView(MetricView):

@@ -5,8 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from reportgen import limits
-from reportgen.data.files.download import fetch
-from reportgen.data.files.locate import checksum
+from reportgen.data.files.locate import checksum, fetch
 from reportgen.errors import DataError
 
 CONTENT = b"x,label\n1,a\n2,b\n"

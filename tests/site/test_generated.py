@@ -5,7 +5,7 @@ import pytest
 
 from reportgen.errors import UserError
 from reportgen.project import Project
-from reportgen.site.generated import generating
+from reportgen.site.publish import generating
 
 
 @pytest.fixture

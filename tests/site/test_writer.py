@@ -7,10 +7,9 @@ import pytest
 
 from reportgen.errors import UserError
 from reportgen.project import Project
+from reportgen.site.pages import Writer
 from reportgen.site.templates import Templates
-from reportgen.site.writer import Writer
-from reportgen.views.kit.cells import score_cell
-from reportgen.views.kit.parts import Cell, Markdown, Panel, Paragraph, Section, Table
+from reportgen.views.kit.parts import Cell, Markdown, Panel, Paragraph, Section, Table, score_cell
 
 LABELS = [
     "a|b",

@@ -9,7 +9,7 @@ import pytest
 import vl_convert
 from pytest import approx
 
-from reportgen.spec.view_rules import view_mistakes
+from reportgen.spec.rules import view_mistakes
 from reportgen.spec.views import VIEWS, parse_view
 from reportgen.views.sections import headline
 

@@ -19,7 +19,7 @@ pytest.importorskip("distributed")
 
 from distributed import Client
 
-from reportgen.fitting import versions
+from reportgen.fitting import estimators as versions
 from reportgen.workers import cluster
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

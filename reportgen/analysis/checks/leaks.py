@@ -3,17 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from reportgen.analysis.checks.note import (
-    Case,
-    Fix,
-    Note,
-    flow,
-    in_design,
-    in_source,
-    note,
-    quoted,
-    source_of,
-)
+from reportgen.analysis.checks.note import Case, Fix, check, flow, in_design, in_source, source_of
 from reportgen.analysis.inference.scoreboard import Scoreboard
 from reportgen.analysis.prose.words import percent
 from reportgen.columns import LeftOut
@@ -26,85 +16,67 @@ def found(board: Scoreboard, kind: str) -> list[Any]:
     return list(board.evidence[board.evidence.kind == kind].itertuples())
 
 
-def twins(board: Scoreboard) -> Iterator[Note]:
-    cases = (
-        Case(
-            row.data,
-            row.task,
-            f"{row.value:,.0f} of {row.reference:,.0f} test items have an identical row on the training side",
-            _grouped(board, row.data, "COLUMN"),
-        )
-        for row in found(board, "twins")
-        if row.value >= max(3, NOTABLE * row.reference)
-    )
-    meaning = (
-        "A model gets these duplicates right by remembering them, so the scores are too high. "
-        "Remove the copies, or group by a column that has the same value in all copies of an item."
-    )
-    return note(board, "The same items are in training and test rows", cases, meaning)
+@check(
+    "The same items are in training and test rows",
+    "A model gets these duplicates right by remembering them, so the scores are too high. "
+    "Remove the copies, or group by a column that has the same value in all copies of an item.",
+)
+def twins(board: Scoreboard) -> Iterator[Case]:
+    for row in found(board, "twins"):
+        if row.value >= max(3, NOTABLE * row.reference):
+            sentence = f"{_part(row)} test items have an identical row on the training side"
+            yield Case(row.data, row.task, sentence, _grouped(board, row.data, "COLUMN"))
 
 
-def conflicts(board: Scoreboard) -> Iterator[Note]:
-    cases = (
-        Case(
-            row.data,
-            row.task,
-            f"{row.value:,.0f} of {row.reference:,.0f} items are identical to one of another class",
-        )
-        for row in found(board, "conflicts")
-        if row.value >= NOTABLE / 2 * row.reference
-    )
-    meaning = (
-        "No model can get all of them right. Check their labels; `classes` merges two names for one class."
-    )
-    return note(board, "Identical items have different labels", cases, meaning)
+@check(
+    "Identical items have different labels",
+    "No model can get all of them right. Check their labels; `classes` merges two names for one class.",
+    "classification",
+)
+def conflicts(board: Scoreboard) -> Iterator[Case]:
+    for row in found(board, "conflicts"):
+        if row.value >= NOTABLE / 2 * row.reference:
+            yield Case(row.data, row.task, f"{_part(row)} items are identical to one of another class")
 
 
-def giveaways(board: Scoreboard) -> Iterator[Note]:
-    rows = found(board, "giveaway")
-    cases = (
-        Case(
-            row.data,
-            row.task,
-            f"The column “{row.subject}” alone predicts the class of {percent(row.value)} of the items",
-            _without(board, row.data, [other.subject for other in rows if other.data == row.data]),
-        )
-        for row in rows
-    )
-    meaning = (
-        "If it is derived from the target, or known only afterwards, the scores say nothing about new items."
-    )
-    return note(board, "A column gives the target away", cases, meaning)
+@check(
+    "A column gives the target away",
+    "If it is derived from the target, or known only afterwards, the scores say nothing about new items.",
+)
+def giveaways(board: Scoreboard) -> Iterator[Case]:
+    for row in (rows := found(board, "giveaway")):
+        sentence = f"The column “{row.subject}” alone predicts the class of {percent(row.value)} of the items"
+        fix = _without(board, row.data, [other.subject for other in rows if other.data == row.data])
+        yield Case(row.data, row.task, sentence, fix)
 
 
-def named_identifiers(board: Scoreboard) -> Iterator[Note]:
-    cases = []
+@check(
+    "A row number or id is used as a feature",
+    "A feature set names it. In a sorted file, it tells the target without describing the item.",
+)
+def named_identifiers(board: Scoreboard) -> Iterator[Case]:
     for data in board.results.data.values():
         named = named_columns(board, data.name)
-        suspects = [one for one in data.columns if one.name in named and one.left_out in IDENTIFIERS]
-        fix = _without(board, data.name, [column.name for column in suspects]) if suspects else None
-        cases += [
-            Case(data.name, "", f"The column {quoted([one.name])} {one.left_out}", fix) for one in suspects
-        ]
-    meaning = "A feature set names it. In a sorted file, it tells the class without describing the item."
-    return note(board, "A row number or id is used as a feature", cases, meaning)
+        suspects = {c.name: c.left_out for c in data.columns if c.name in named and c.left_out in IDENTIFIERS}
+        for name, looks in suspects.items():
+            yield Case(data.name, "", f"The column “{name}” {looks}", _without(board, data.name, [*suspects]))
 
 
-def confounded_slices(board: Scoreboard) -> Iterator[Note]:
-    cases = (
-        Case(
-            row.data,
-            row.task,
+@check(
+    "A slice nearly fixes the class",
+    "A model may have learnt these values instead of the classes. Test it on values it has not seen.",
+)
+def confounded_slices(board: Scoreboard) -> Iterator[Case]:
+    for row in found(board, "confounded"):
+        sentence = (
             f"The {row.reference:,.0f} values of “{row.subject}” fix the class of {percent(row.value)} "
-            "of the items, and the same values are in training and test rows",
-            _grouped(board, row.data, row.subject),
+            "of the items, and the same values are in training and test rows"
         )
-        for row in found(board, "confounded")
-    )
-    meaning = (
-        "A model may have learnt these values instead of the classes. Test it on values it has not seen."
-    )
-    return note(board, "A slice nearly fixes the class", cases, meaning)
+        yield Case(row.data, row.task, sentence, _grouped(board, row.data, row.subject))
+
+
+def _part(row: Any) -> str:
+    return f"{row.value:,.0f} of {row.reference:,.0f}"
 
 
 def named_columns(board: Scoreboard, data: str) -> dict[str, str]:

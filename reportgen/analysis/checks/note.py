@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from reportgen.analysis.inference.scoreboard import Scoreboard
-from reportgen.analysis.prose.words import counted, listing
+from reportgen.analysis.prose.words import counted, listing, sentences
+from reportgen.spec.base import Problem
 from reportgen.spec.experiment import ALL
 from reportgen.spec.models import Model, Step
 from reportgen.spec.private import redacted
@@ -44,18 +46,30 @@ class Case(NamedTuple):
     fix: Fix | None = None
 
 
-def note(board: Scoreboard, title: str, cases: Iterable[Case], meaning: str) -> Iterator[Note]:
-    """One note for all cases, if there are any. `meaning` says why they matter."""
-    alike: dict[str, list[Case]] = {}
-    for case in cases:
-        alike.setdefault(case.sentence, []).append(case)
-    if shown := list(alike.values())[:SHOWN]:
+@dataclass(frozen=True)
+class Check:
+    title: str
+    meaning: str  # why its cases matter
+    accepts: Problem | None
+    cases: Callable[[Scoreboard], Iterable[Case]]
+
+    def note(self, board: Scoreboard) -> Note | None:
+        """One note for all cases, if there are any."""
+        alike: dict[str, list[Case]] = {}
+        for case in self.cases(board) if self.accepts in (None, board.target.problem) else ():
+            alike.setdefault(case.sentence, []).append(case)
+        shown, fixes = list(alike.values())[:SHOWN], dict[tuple[str, str], str]()
         texts = [f"{same[0].sentence}{_where(board, same)}." for same in shown]
-        texts += [f"And {counted(len(alike) - SHOWN, 'more case')}."] if len(alike) > SHOWN else []
-        fixes: dict[tuple[str, str], str] = {}  # Two lines for one key would undo each other.
+        if len(alike) > SHOWN:
+            texts.append(f"And {counted(len(alike) - SHOWN, 'more case')}.")
         for fix in (case.fix for same in shown for case in same[:SHOWN] if case.fix):
-            fixes.setdefault((fix.under, fix.key), str(fix))
-        yield Note(title, " ".join([*texts, meaning]), "\n".join(fixes.values()))
+            fixes.setdefault((fix.under, fix.key), str(fix))  # Two lines for one key would undo each other.
+        return Note(self.title, sentences(*texts, self.meaning), "\n".join(fixes.values())) if shown else None
+
+
+def check(title: str, meaning: str, accepts: Problem | None = None) -> Callable[[Any], Check]:
+    """Makes a check of a function that finds its cases."""
+    return partial(Check, title, meaning, accepts)
 
 
 def _where(board: Scoreboard, cases: Sequence[Case]) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from reportgen.analysis.checks.note import Case, Fix, Note, in_model, model_of, new_model, note
+from reportgen.analysis.checks.note import Case, Fix, check, in_model, model_of, new_model
 from reportgen.analysis.inference.scoreboard import Scoreboard
 from reportgen.analysis.prose.words import number
 from reportgen.analysis.scores.averages import average
@@ -15,24 +15,21 @@ from reportgen.spec.models import Model
 SHARES = ("ratio", "fraction", "sample", "samples", "features", "_df", "shrinkage")  # These end at 1.
 
 
-def grid_edges(board: Scoreboard) -> Iterator[Note]:
-    cases, models = [], board.experiment.models
+@check("A tuned parameter is at the edge of its grid", "A better value may lie beyond it.")
+def grid_edges(board: Scoreboard) -> Iterator[Case]:
+    models = board.experiment.models
     tuned = board.fitted[board.fitted.model.isin([name for name in models if models[name].tune])]
     for (data, task, name), rows in tuned.groupby([board.points(tuned), "task", "model"], sort=False):
         model, choices = models[name], board.results.values(CHOSEN, rows)
         for parameter, values in model.tune.items():
             for edge, beyond in _open_edges(parameter, values).items():
                 if (count := sum(choice[parameter] == edge for choice in choices)) > len(choices) / 2:
+                    chosen = f"{parameter} = {edge:g}, the {'largest' if beyond > edge else 'smallest'} value"
                     sentence = (
-                        f"{board.label('model', name)} chose {parameter} = {edge:g}, the "
-                        f"{'largest' if beyond > edge else 'smallest'} value, "
-                        f"in {count:,} of {len(choices):,} fits"
+                        f"{board.label('model', name)} chose {chosen}, in {count:,} of {len(choices):,} fits"
                     )
-                    fix = in_model(name, model, "tune", model.tune | {parameter: sorted([*values, beyond])})
-                    cases.append(Case(data, task, sentence, fix))
-    return note(
-        board, "A tuned parameter is at the edge of its grid", cases, "A better value may lie beyond it."
-    )
+                    wider = model.tune | {parameter: sorted([*values, beyond])}
+                    yield Case(data, task, sentence, in_model(name, model, "tune", wider))
 
 
 def _open_edges(parameter: str, values: Sequence[Any]) -> dict[float, float]:
@@ -50,20 +47,17 @@ def _open_edges(parameter: str, values: Sequence[Any]) -> dict[float, float]:
     return edges
 
 
-def tempting_sweeps(board: Scoreboard) -> Iterator[Note]:
-    """Fires where a tried setting beats the ranked one, unless the same steps are also tuned."""
-    models = board.experiment.models.items()
-    tuned = [model.steps for _, model in models if model.tune]
-    names = [name for name, model in models if (model.sweep or model.sample) and model.steps not in tuned]
-    meaning = (
-        "That setting was picked on the test rows, so its score is too good for new items, "
-        "and it is not ranked. A model with `tune` picks inside each training set."
-    )
-    cases = _better_settings(board, names) if names else ()
-    return note(board, "The best score of a sweep is not a test score", cases, meaning)
-
-
-def _better_settings(board: Scoreboard, models: list[str]) -> Iterator[Case]:
+@check(
+    "The best score of a sweep is not a test score",
+    "That setting was picked on the test rows, so its score is too good for new items, "
+    "and it is not ranked. A model with `tune` picks inside each training set.",
+)
+def tempting_sweeps(board: Scoreboard) -> Iterator[Case]:
+    """Where a tried setting beats the ranked one, unless the same steps are also tuned."""
+    tuned = [model.steps for model in board.experiment.models.values() if model.tune]
+    models = [n for n, m in board.experiment.models.items() if (m.sweep or m.sample) and m.steps not in tuned]
+    if not models:
+        return
     index, place = board.index, ["point", "task", "features", "model"]
     rows = index[index.model.isin(models)].merge(
         board.fitted[["reported", "data", "task", "size"]].drop_duplicates()

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.inference.designs import Inference, Tests, Trial, families, over_data_sets
-from reportgen.analysis.inference.ranking import Ranking, Standing
-from reportgen.analysis.inference.verdicts import placed
+from reportgen.analysis.inference.ranking import Ranking, Standing, placed
 from reportgen.analysis.prose.words import counted, listing
 from reportgen.analysis.scores.averages import GAPS, PLACE, Averages, average
 from reportgen.analysis.scores.metrics import METRICS

@@ -1,21 +1,92 @@
 """The scores of an experiment. Those reported from elsewhere are rows like any other, with a flag."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from reportgen.analysis.prose.labels import Labels
-from reportgen.analysis.scores import frames
 from reportgen.analysis.scores.averages import NO_FIGURE
 from reportgen.analysis.scores.metrics import METRICS
 from reportgen.results.read import Results
-from reportgen.results.records import AXES, Block, Evidence
+from reportgen.results.records import AXES, Block, Evidence, Predictions, Setting, partition
 from reportgen.spec.experiment import BASELINE, NO_FEATURES, Experiment
 from reportgen.targets.registry import TARGETS
 
+SCORE = ["metric", "value", "reason"]
+TEXT_AXES = ["data", "task", "features", "model", "params"]
 KEY = [*AXES, "reported"]
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Scores of a block, which can be let go."""
+
+    axes: dict[str, Any]  # those that its settings share
+    settings: Sequence[Setting]
+    columns: dict[str, Any]  # each broadcasts to `value`, which has a row for each setting
+
+    def flat(self, column: str) -> NDArray[Any]:
+        return np.broadcast_to(self.columns[column], self.columns["value"].shape).ravel()
+
+
+def overall(block: Block, predictions: Predictions, metrics: Sequence[str], **columns: Any) -> Scored:
+    values = [METRICS[name].values(predictions) for name in metrics]
+    reasons = [METRICS[name].reasons(predictions, row) for name, row in zip(metrics, values, strict=True)]
+    columns |= {"metric": _texts(metrics), "value": np.transpose(values), "reason": np.transpose(reasons)}
+    return scored(block, columns)
+
+
+def by_class(
+    block: Block, predictions: Predictions, metrics: Sequence[str], **columns: Any
+) -> Iterator[Scored]:
+    classes = block.target.classes
+    for metric in (METRICS[name] for name in metrics if METRICS[name].per_class):
+        values = metric.values(predictions, by_class=True)
+        own = {
+            "metric": _texts([metric.name]),
+            "value": values,
+            "reason": metric.reasons(predictions, values),
+        }
+        own |= {"class": _texts(classes), "items": np.bincount(predictions.truth, minlength=len(classes))}
+        yield scored(block, columns | own)
+
+
+def by_slice(block: Block, values: pd.Series, metrics: Sequence[str]) -> Iterator[Scored]:
+    """`values` holds the slice of each item."""
+    codes, names = pd.factorize(values.reindex(block.task.items[block.rows], fill_value=""), sort=True)
+    for name, part in zip(names, partition(codes), strict=True):
+        yield overall(block, block.take(part), metrics, slice=_texts([name]), items=len(part))
+
+
+def _texts(texts: Sequence[str]) -> NDArray[np.object_]:
+    """As objects, so that a million rows share a few strings."""
+    return np.array(texts, dtype=object)
+
+
+def scored(block: Block, columns: dict[str, Any]) -> Scored:
+    axes = {"data": block.task.data, "task": block.task.name, "size": block.size, "repeat": block.repeat}
+    return Scored(axes, block.settings, columns)
+
+
+def frame(scores: Iterable[Scored], names: Sequence[str] = SCORE) -> pd.DataFrame:
+    """The axes and the named columns. Text is categorical."""
+    scores = list(scores)
+    if not scores:
+        return pd.DataFrame(columns=[*AXES, *names]).astype({"size": int, "repeat": int, "value": float})
+    settings = pd.DataFrame([setting for one in scores for setting in one.settings])
+    heights, widths = np.transpose([one.columns["value"].shape for one in scores])
+    shared = pd.DataFrame([one.axes for one in scores]).take(np.arange(len(scores)).repeat(heights))
+    axes = shared.reset_index(drop=True).join(settings)[AXES].astype(dict.fromkeys(TEXT_AXES, "category"))
+    rows = axes.take(np.arange(len(axes)).repeat(widths.repeat(heights))).reset_index(drop=True)
+    for name in names:
+        column = np.concatenate([one.flat(name) for one in scores])
+        rows[name] = pd.Categorical(column) if column.dtype == object else column
+    return rows
 
 
 class Scores:
@@ -80,12 +151,12 @@ class Scores:
         return metrics[0] if metrics and self.metric not in metrics else self.metric
 
     def score(self, rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
-        computed = frames.frame(frames.overall(block, block, metrics) for block in self.blocks(rows))
+        computed = frame(overall(block, block, metrics) for block in self.blocks(rows))
         return self._with_reported(computed, rows, metrics, by_class=False)
 
     def class_scores(self, rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
-        scores = (one for block in self.blocks(rows) for one in frames.by_class(block, block, metrics))
-        computed = frames.frame(scores, ["class", "items", *frames.SCORE])
+        scores = (one for block in self.blocks(rows) for one in by_class(block, block, metrics))
+        computed = frame(scores, ["class", "items", *SCORE])
         return self._with_reported(computed, rows, metrics, by_class=True)
 
     def slice_scores(self, rows: pd.DataFrame, column: str, metrics: Sequence[str]) -> pd.DataFrame:
@@ -94,8 +165,8 @@ class Scores:
             data: own.set_index("item").value for data, own in table[table.column == column].groupby("data")
         }
         blocks = self.blocks(rows[rows.data.isin(values)])
-        scores = (one for block in blocks for one in frames.by_slice(block, values[block.task.data], metrics))
-        return frames.frame(scores, ["slice", "items", *frames.SCORE]).assign(reported=False)
+        scores = (one for block in blocks for one in by_slice(block, values[block.task.data], metrics))
+        return frame(scores, ["slice", "items", *SCORE]).assign(reported=False)
 
     def indexed(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The same rows as `index` has them."""
@@ -130,7 +201,7 @@ def _stacked(computed: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
         [computed, reported] if len(computed) else [reported.reindex(columns=computed.columns)],
         ignore_index=True,
     )
-    return both.astype({axis: pd.CategoricalDtype(both[axis].unique()) for axis in frames.TEXT_AXES})
+    return both.astype({axis: pd.CategoricalDtype(both[axis].unique()) for axis in TEXT_AXES})
 
 
 def is_baseline(rows: pd.DataFrame) -> pd.Series:

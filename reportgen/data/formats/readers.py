@@ -10,9 +10,8 @@ from scipy import sparse
 from reportgen.data.files.storage import holds_files, on_disk, read_bytes
 from reportgen.data.formats import arff, delimited, documents, excel, libsvm, records, reuters
 from reportgen.data.formats.raw import RawTable, Request, as_text
-from reportgen.data.typing.numbers import numbers
 from reportgen.errors import DataError, suggest
-from reportgen.spec.source import WHOLE, File, Source
+from reportgen.spec.source import File, Source
 from reportgen.text import find
 
 
@@ -88,17 +87,3 @@ def stacked(train: RawTable, test: RawTable) -> RawTable:
         for m in (train.matrix, test.matrix)
     ]
     return replace(table, matrix=sparse.vstack(wide, format="csr"))
-
-
-def exported_cells(file: File, folder: Path, known: Sequence[str]) -> pd.DataFrame:
-    """Exports guard text against spreadsheets with a leading apostrophe, which is taken off again."""
-    cells = read_cells(file, folder, known).rename(columns=lambda c: c.lower() if c.lower() in known else c)
-    return cells.apply(lambda column: column.str.replace(r"^'(?=[=+\-@])", "", regex=True))
-
-
-def integers(cells: pd.Series, empty: int | None = None) -> pd.Series:
-    values = numbers(cells, None)
-    values = values if empty is None else values.fillna(empty)
-    if (is_bad := ~((values % 1 == 0) & values.between(0, WHOLE))).any():
-        raise DataError(f"`{cells.name}` takes whole numbers, but has {cells[is_bad].iloc[0]!r}.")
-    return values.astype(int)

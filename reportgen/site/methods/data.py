@@ -10,9 +10,8 @@ import numpy as np
 from reportgen.analysis.prose.words import span
 from reportgen.analysis.report import Report
 from reportgen.results.records import Data, Task
-from reportgen.site.methods.facts import Row, facts
 from reportgen.spec.experiment import ALL
-from reportgen.views.kit.parts import Cell, Part
+from reportgen.views.kit.parts import Cell, Part, Row, facts
 
 LONGEST_RUN = 8  # More neighbouring columns that are read alike share a row.
 

@@ -7,12 +7,11 @@ from reportgen.analysis.prose.words import listing
 from reportgen.analysis.report import Report
 from reportgen.results.records import DEFAULTS
 from reportgen.site.methods.account import AUTOMATIC_STEPS
-from reportgen.site.methods.facts import Row, facts
-from reportgen.site.methods.redact import inline
+from reportgen.spec.document import inline
 from reportgen.spec.experiment import BASELINE
 from reportgen.spec.models import Chain, Features, Model, Params, argument, reaches
 from reportgen.spec.private import redacted
-from reportgen.views.kit.parts import Cell, Panel, Part, Table
+from reportgen.views.kit.parts import Cell, Panel, Part, Row, Table, facts
 
 
 def model_parts(report: Report) -> Iterator[Part]:

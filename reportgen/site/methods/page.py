@@ -12,11 +12,11 @@ from reportgen.analysis.report import Report
 from reportgen.project import Project
 from reportgen.site.methods.account import account
 from reportgen.site.methods.data import checksums, data_parts
-from reportgen.site.methods.facts import facts
 from reportgen.site.methods.models import fit_parts, model_parts
-from reportgen.site.methods.redact import public_file
+from reportgen.spec.document import as_yaml
 from reportgen.spec.experiment import Experiment
-from reportgen.views.kit.parts import Part, Section
+from reportgen.spec.private import public
+from reportgen.views.kit.parts import Part, Section, facts
 
 LARGEST_PLAIN = 2**20  # bytes; a larger file is compressed
 
@@ -39,7 +39,7 @@ def audit(project: Project, report: Report, folder: Path) -> dict[str, object]:
     """Write the downloads, and return what `methods.md` shows besides its sections."""
     return {
         "account": account(report),
-        "file": public_file(report.experiment.document.content),
+        "file": as_yaml(public(report.experiment.document.content)),
         "downloads": _write_downloads(report, folder),
         "commands": _commands(project, report.experiment),
     }

@@ -1,14 +1,18 @@
 """What a view hands to the site. All text is plain, and escaped by the site, unless it is `Markdown`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
+from reportgen.analysis.prose.words import number
 from reportgen.spec.views import Page
 
 T = TypeVar("T")
 MOST_OPEN = 3
 MOST_PANELS = 40
+UNTESTED = "No test was made, so no ties are marked."
+LONGEST_OPEN = 20  # rows
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,12 @@ class Cell:
     reason: str = ""  # why there is no number
     shade: float | None = None  # from 0 to 1, for a heat map
     further: tuple[tuple[str, float | str], ...] = ()  # named values, each with a column in the CSV file
+
+
+BLANK = Cell("")
+
+Row = Sequence[str | int | Cell]
+Columns = Mapping[Any, Sequence[Cell]]  # by heading, or by a pair of group and heading
 
 
 @dataclass(frozen=True)
@@ -86,3 +96,65 @@ def panels(
 def left_out(count: int) -> list[Part]:
     text = f"These are the first {MOST_PANELS} of {count:,} panels. The scores to download cover them all."
     return [Paragraph(text)] if count > MOST_PANELS else []
+
+
+def dash(reason: object) -> Cell:
+    return Cell("–", reason=reason if isinstance(reason, str) and reason else "undefined")
+
+
+def score_cell(value: float, spread: float = math.nan, reason: object = "", mark: Any = None) -> Cell:
+    if math.isnan(value):
+        return dash(reason)
+    cell = Cell(number(value), float(value), mark=mark or None)
+    if math.isnan(spread):
+        return cell
+    return replace(cell, detail=f"± {number(spread)}", further=(("standard deviation", float(spread)),))
+
+
+def gain_cell(value: float, spread: float = math.nan, reason: object = "") -> Cell:
+    cell = score_cell(value, spread, reason)
+    return replace(cell, text=f"+{cell.text}") if value > 0 and cell.text != number(0) else cell
+
+
+def count_cell(count: float) -> Cell:
+    return Cell(f"{round(count):,}", round(count))
+
+
+def share_cell(share: float, reason: str = "") -> Cell:
+    return dash(reason) if math.isnan(share) else Cell(f"{share:.1%}", float(share))
+
+
+def p_cell(p: float) -> Cell:
+    return dash("not tested") if math.isnan(p) else Cell("< 0.001" if p < 0.001 else f"{p:.3f}", p)
+
+
+def shaded(cell: Cell, share: float) -> Cell:
+    return cell if math.isnan(share) else replace(cell, shade=float(share))
+
+
+def legend(marks: Iterable[object]) -> str:
+    marks = set(marks)
+    tie = "; underlined scores were not found to be worse" if "tie" in marks else ""
+    return f"The best is in bold{tie}." if "best" in marks else ""
+
+
+def by_columns(title: str, caption: str, columns: Columns, row_headers: int = 1) -> Table:
+    groups, header = zip(*(key if isinstance(key, tuple) else ("", key) for key in columns), strict=True)
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return Table(title, caption, list(header), rows, list(groups) if any(groups) else None, row_headers)
+
+
+def facts(title: str, caption: str, header: Sequence[str], rows: Iterable[Row]) -> list[Part]:
+    """A table without its empty columns, folded if it is long; or nothing, if it has no rows."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    kept = [index for index in range(len(header)) if any(row[index].text for row in cells)]
+    table = Table(title, caption, [header[i] for i in kept], [[row[i] for i in kept] for row in cells])
+    if len(cells) > LONGEST_OPEN:
+        return [Panel(title, [table], folded=True)]
+    return [table] if cells else []
+
+
+def _cell(value: str | int | Cell) -> Cell:
+    if isinstance(value, Cell):
+        return value
+    return Cell(value) if isinstance(value, str) else Cell(f"{value:,}", value)

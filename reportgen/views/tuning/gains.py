@@ -13,12 +13,22 @@ from reportgen.analysis.scores.metrics import FAILED, METRICS
 from reportgen.files import canonical
 from reportgen.results.records import DEFAULTS
 from reportgen.views.kit import charts, labels
-from reportgen.views.kit.cells import by_columns, count_cell, gain_cell, score_cell, share_cell
+from reportgen.views.kit.grid import EQUAL
 from reportgen.views.kit.labels import SETTING
-from reportgen.views.kit.parts import MOST_PANELS, Cell, Figure, Part, Table
+from reportgen.views.kit.parts import (
+    MOST_PANELS,
+    Cell,
+    Figure,
+    Part,
+    Table,
+    by_columns,
+    count_cell,
+    gain_cell,
+    score_cell,
+    share_cell,
+)
 from reportgen.views.kit.selection import Selection
 from reportgen.views.kit.series import model_colour
-from reportgen.views.kit.summary import EQUAL
 
 NO_SCORE = "the default or every draw has no score"
 

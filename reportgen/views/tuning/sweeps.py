@@ -12,10 +12,9 @@ from reportgen.analysis.report import Report
 from reportgen.files import canonical
 from reportgen.results.records import DEFAULTS
 from reportgen.views.kit import charts, labels
-from reportgen.views.kit.cells import by_columns, count_cell, score_cell
 from reportgen.views.kit.labels import SETTING
 from reportgen.views.kit.parameters import defaults, positions, x_axis
-from reportgen.views.kit.parts import Cell, Figure, Part, Table, panels
+from reportgen.views.kit.parts import Cell, Figure, Part, Table, by_columns, count_cell, panels, score_cell
 from reportgen.views.kit.selection import Selection
 from reportgen.views.kit.series import model_colour
 from reportgen.views.tuning.gains import bin_width, bins, gains, histogram

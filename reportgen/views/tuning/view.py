@@ -11,10 +11,9 @@ from reportgen.spec.base import Many
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.views import MetricView, Mistakes
 from reportgen.views.kit import labels
-from reportgen.views.kit.cells import count_cell, shaded, share_cell
 from reportgen.views.kit.labels import SETTING
 from reportgen.views.kit.parameters import value_text
-from reportgen.views.kit.parts import Cell, Part, Table
+from reportgen.views.kit.parts import Cell, Part, Table, count_cell, shaded, share_cell
 from reportgen.views.kit.selection import Selection, select
 from reportgen.views.tuning.gains import draws
 from reportgen.views.tuning.sweeps import sweeps

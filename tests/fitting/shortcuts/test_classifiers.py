@@ -11,14 +11,7 @@ from reportgen.fitting.fold import Matrices
 from reportgen.fitting.outputs import declared
 from reportgen.fitting.pipeline import Apply, Input
 from reportgen.fitting.shortcuts import forest, kernel, registry
-from tests.fitting.shortcuts.folds import (
-    WEIGHTS,
-    any_form,
-    held_to_plain,
-    pick,
-    random_features,
-    random_fold,
-)
+from tests.fitting.shortcuts.folds import WEIGHTS, any_form, held_to_plain, pick, random_features, random_fold
 
 
 class KNeighborsClassifier(LibraryNeighbours):

@@ -1,15 +1,15 @@
 import pytest
 from ruamel.yaml import YAML
 
-from reportgen.site.methods.redact import public_file
-from reportgen.spec.document import read_document
+from reportgen.spec import private
+from reportgen.spec.document import as_yaml, read_document
 
 
 @pytest.fixture
 def public(tmp_path):
     def public(text):
         (tmp_path / "x.yaml").write_text(text, encoding="utf-8")
-        return public_file(read_document(tmp_path / "x.yaml").content)
+        return as_yaml(private.public(read_document(tmp_path / "x.yaml").content))
 
     return public
 

@@ -1,5 +1,6 @@
-"""Predictions that were made elsewhere, checked against this experiment's splits."""
+"""Predictions and scores that were made elsewhere, in the columns of reportgen's own exports."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,15 +11,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.data.formats.readers import exported_cells, integers
-from reportgen.data.typing.numbers import numbers
+from reportgen.analysis.scores.metrics import METRICS
+from reportgen.data.formats.readers import read_cells
+from reportgen.data.typing.numbers import is_total, numbers
 from reportgen.errors import DataError, suggest
-from reportgen.results.records import AXES, Floats, Split, Task
-from reportgen.spec.experiment import ALL
+from reportgen.results.records import AXES, DEFAULTS, REPORTED, Floats, Split, Task
+from reportgen.spec.experiment import ALL, AUTOMATIC
 from reportgen.spec.source import WHOLE, File
 from reportgen.targets.base import Target, Values
 
 PLACE = ["data", "task", "size", "repeat"]
+LEVELS = dict(zip(AXES, [REPORTED, ALL, AUTOMATIC, REPORTED, DEFAULTS, "", "0"], strict=True)) | {"class": ""}
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class PredictionsFile:
 
     @classmethod
     def read(cls, file: File, folder: Path, model: str) -> "PredictionsFile":
-        table = exported_cells(file, folder, [*AXES, "fold", "item", "truth", "predicted", "score"])
+        table = _exported_cells(file, folder, [*AXES, "fold", "item", "truth", "predicted", "score"])
         if missing := [name for name in ("item", "predicted") if name not in table]:
             raise DataError(
                 f"It has no column `{missing[0]}`. Use the columns of `reportgen export NAME predictions`."
@@ -42,7 +45,7 @@ class PredictionsFile:
             table = table[table["model"] == model]
         empty = {"item": None, "size": WHOLE, "repeat": None, "fold": None}
         return cls(
-            table.assign(**{name: integers(table[name], empty[name]) for name in empty if name in table})
+            table.assign(**{name: _integers(table[name], empty[name]) for name in empty if name in table})
         )
 
     @cached_property
@@ -111,3 +114,63 @@ def _in_order(rows: pd.DataFrame, task: Task, splits: Sequence[Split], where: st
                 "Make the predictions on the folds of `reportgen export NAME splits`."
             )
     return rows
+
+
+def read_reported(file: File, folder: Path, metric: str) -> pd.DataFrame:
+    """A `scores` table in long form. `metric` is what a table holds that does not say."""
+    cells = _exported_cells(file, folder, [*LEVELS, "metric", "value", *METRICS])
+    if metrics := [name for name in cells if name in METRICS]:
+        cells = _stacked(cells, metrics, "metric", file)
+    elif "value" in cells:
+        cells = cells.assign(value=numbers(cells["value"], file.decimal))
+    else:
+        cells = cells.set_axis(["data", *cells.columns[1:]], axis=1)
+        cells = _stacked(cells, list(cells.columns[1:]), "model", file)
+    levels = LEVELS | {"metric": metric}
+    table = cells.assign(**{name: level for name, level in levels.items() if name not in cells})[
+        [*levels, "value"]
+    ]
+    table = table.replace({name: {"": level} for name, level in levels.items() if level})
+    table = table.assign(size=_integers(table["size"], WHOLE), repeat=_integers(table["repeat"]))
+    _check_reported(table)
+    return table
+
+
+def _stacked(cells: pd.DataFrame, columns: list[str], axis: str, file: File) -> pd.DataFrame:
+    others = cells.drop(columns=columns)
+    parts = [others.assign(**{axis: name, "value": numbers(cells[name], file.decimal)}) for name in columns]
+    return pd.concat(parts or [others.assign(value=np.nan)], ignore_index=True)
+
+
+def _check_reported(table: pd.DataFrame) -> None:
+    if table["value"].isna().all():
+        raise DataError("It holds no scores. Give a `value` column, or a column per model or per metric.")
+    if totals := [name for name in table["data"].unique() if is_total(name)]:
+        raise DataError(f"{totals[0]!r} would count as one more data set. Remove that row, or rename it.")
+    if unknown := sorted(set(table["metric"]) - set(METRICS)):
+        raise DataError(f"There is no metric {unknown[0]!r}. {suggest(unknown[0], METRICS)}")
+    for params in table["params"].unique():
+        try:
+            json.loads(params).keys()
+        except (ValueError, AttributeError):
+            raise DataError(f'`params` takes JSON such as {{"C": 10}}, but has {params!r}.') from None
+    if len(twice := table[table.drop(columns="value").duplicated()]):
+        row = twice.iloc[0]
+        raise DataError(
+            f"The {row.metric} of {row.model!r} on {row.data!r} stands twice. "
+            f"Tell the rows apart with one of the columns {', '.join(AXES)}."
+        )
+
+
+def _exported_cells(file: File, folder: Path, known: Sequence[str]) -> pd.DataFrame:
+    """Exports guard text against spreadsheets with a leading apostrophe, which is taken off again."""
+    cells = read_cells(file, folder, known).rename(columns=lambda c: c.lower() if c.lower() in known else c)
+    return cells.apply(lambda column: column.str.replace(r"^'(?=[=+\-@])", "", regex=True))
+
+
+def _integers(cells: pd.Series, empty: int | None = None) -> pd.Series:
+    values = numbers(cells, None)
+    values = values if empty is None else values.fillna(empty)
+    if (is_bad := ~((values % 1 == 0) & values.between(0, WHOLE))).any():
+        raise DataError(f"`{cells.name}` takes whole numbers, but has {cells[is_bad].iloc[0]!r}.")
+    return values.astype(int)
