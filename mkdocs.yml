@@ -1,5 +1,5 @@
 site_name: reportgen
-site_description: Compare classifiers from a short YAML file, and publish a site that reviewers can check.
+site_description: Compare models from a short YAML file, and publish a site that reviewers can check.
 use_directory_urls: false  # The site then also works from a folder, without a server.
 
 theme:

@@ -1,4 +1,4 @@
-"""Compare classifiers from a short YAML file."""
+"""Compare models from a short YAML file."""
 
 from reportgen.api import build, check, clean, export, fetch, init, render, run, verify
 from reportgen.errors import UserError

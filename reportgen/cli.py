@@ -20,7 +20,7 @@ from reportgen.terminal import Terminal
 DONE, FAILED, MISTAKE = 0, 1, 2
 
 app = typer.Typer(
-    help="Compare classifiers from a short YAML file, and publish a site that reviewers can check.",
+    help="Compare models from a short YAML file, and publish a site that reviewers can check.",
     epilog="Example: reportgen init demo && cd demo && reportgen build && mkdocs serve",
     no_args_is_help=True,
     pretty_exceptions_enable=False,

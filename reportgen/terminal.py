@@ -93,7 +93,7 @@ class Terminal(Listener):
             )
         if outcome.overall:
             self.say(f"  {outcome.overall[0]['title']}", "dim")
-        self._ranking(outcome.overall or outcome.standings)
+        self._ranking(outcome.overall or outcome.standings, outcome.decimals)
         for note in outcome.notes:
             self.out.print(
                 Padding(
@@ -109,13 +109,13 @@ class Terminal(Listener):
             )
         self.say("")
 
-    def _ranking(self, standings: list[dict[str, Any]]) -> None:
+    def _ranking(self, standings: list[dict[str, Any]], decimals: int) -> None:
         fitted = [row for row in standings if row.get("features") != "none"]
         axes = [axis for axis in ("data", "task", "features") if len({row.get(axis) for row in fitted}) > 1]
         metric = standings[0]["metric"] if standings else ""
         rows = [
             {axis: row[axis] for axis in (*axes, "model")}
-            | {metric: "–" if math.isnan(row["mean"]) else f"{row['mean']:.3f}", "": row["reason"]}
+            | {metric: "–" if math.isnan(row["mean"]) else f"{row['mean']:,.{decimals}f}", "": row["reason"]}
             for row in standings
         ]
         self.table(rows, (metric,))

@@ -57,4 +57,5 @@ class Outcome:
     unchecked: list[str]  # sources and files that are absent
     standings: list[dict[str, Any]]
     overall: list[dict[str, Any]]  # the standings over all tasks, if there are too many to list
+    decimals: int  # to show of the means
     notes: list[dict[str, str]]

@@ -37,7 +37,7 @@ class Start:
 
     def advice(self) -> list[str]:
         go = "" if self.folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(self.folder))} && "
-        lines = ["Git ignores your data. The stored results, which you commit, hold each row's class."]
+        lines = ["Git ignores your data. The stored results, which you commit, hold each row's target."]
         if not self._source_url():
             lines.append(
                 "This copy of reportgen has no public git URL. For GitHub Pages, set the repository variable "

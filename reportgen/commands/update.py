@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reportgen.analysis.report import Report
+from reportgen.analysis.scores.metrics import METRICS
 from reportgen.commands.context import Context, Outcome
 from reportgen.commands.fetch import fetch_source
 from reportgen.commands.stamp import Stamp
@@ -64,6 +65,7 @@ def update(context: Context, file: Path, stamp: Stamp) -> Outcome:
         unchecked=checksums.absent,
         standings=report.standings.to_dict("records"),
         overall=_overall(report),
+        decimals=METRICS[report.metric].decimals(report.standings["mean"]),
         notes=[asdict(note) for note in report.notes],
     )
 

@@ -9,11 +9,13 @@ import pandas as pd
 
 from reportgen.analysis.report import Report
 from reportgen.analysis.scores.averages import CASE, average
+from reportgen.analysis.scores.metrics import METRICS
 from reportgen.commands.context import Context
 from reportgen.commands.render import open_report
 from reportgen.commands.update import evaluated, opened
 from reportgen.plan.stale import Checksums
 from reportgen.results.read import Results
+from reportgen.targets.base import Values
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,14 @@ def verify(context: Context, file: Path, tolerance: float) -> Verdict:
 
 
 def _compare_scores(stored: Report, refitted: Report) -> pd.DataFrame:
-    """A score that only one side has differs without bound."""
+    """A score that only one side has differs without bound. One in the target's unit differs by a share."""
     by, means = [*CASE, "metric"], {}
     for name, report in {"stored": stored, "refitted": refitted}.items():
         means[name] = average(report.scores[~report.scores["reported"]], by).means.set_index(by)["mean"]
     table = pd.concat(means, axis=1).dropna(how="all").reset_index()
-    return table.assign(difference=(table["stored"] - table["refitted"]).abs().fillna(np.inf))
+    has_unit = table["metric"].isin([name for name, metric in METRICS.items() if metric.has_unit])
+    unit = table["stored"].abs().where(has_unit & (table["stored"] != 0), 1)
+    return table.assign(difference=((table["stored"] - table["refitted"]).abs() / unit).fillna(np.inf))
 
 
 def _compare_predictions(stored: Results, refitted: Results) -> tuple[int, int]:
@@ -69,5 +73,11 @@ def _compare_predictions(stored: Results, refitted: Results) -> tuple[int, int]:
         for other in refitted.blocks(refitted.index.iloc[rows.get(place, [])]):
             if np.array_equal(other.task.items[other.rows], block.task.items[block.rows]):
                 pairs = zip(other.settings, other.predicted, strict=True)
-                equal += sum(int((mine[s] == row).sum()) for s, row in pairs if s in mine)
+                equal += sum(_equal(mine[s], row) for s, row in pairs if s in mine)
     return total, total - equal
+
+
+def _equal(stored: Values, refitted: Values) -> int:
+    """Numbers may differ in their last digits."""
+    noise = 1e-9 * np.nanmax(np.abs(stored), initial=0)
+    return int(np.isclose(stored, refitted, rtol=0, atol=noise, equal_nan=True).sum())

@@ -23,7 +23,7 @@ from reportgen.errors import DataError
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import Source
 from reportgen.targets.base import Target
-from reportgen.targets.classes import Classes
+from reportgen.targets.registry import target_of
 from reportgen.text import find
 
 
@@ -105,11 +105,16 @@ def _truth(
     for reason, rows in wanted_rows(table.cells, source).items():
         left_out[reason] = int(np.sum(kept & ~rows))
         kept &= rows
-    cells = TargetCells(
-        table.cells[table.target][kept], table.kinds.get(table.target) == "tags", source, spelling
-    )
-    target = Classes
-    truth = target.read(cells)
+    last_row = [
+        cell
+        for row in table.cells.iloc[np.flatnonzero(kept)[-1:]].to_numpy()
+        for cell in row
+        if isinstance(cell, str)
+    ]
+    are_tags = table.kinds.get(table.target) == "tags"
+    cells = TargetCells(table.cells[table.target][kept], are_tags, source, spelling, last_row)
+    target = target_of(cells, source)
+    truth = target.read(cells, source)
     kept[kept] = truth.notna()
     left_out["no label"] = left_out.get("no label", 0) + truth.isna().sum()
     left_out = {reason: int(count) for reason, count in left_out.items() if count}
@@ -130,12 +135,12 @@ def _columns(
         {find(name, names) for name in listed} for listed in (source.drop, source.categories, named.splitting)
     )
     spellings = {find(name, names): str(name) for name in (*named.verbatim, *named.featured)}
-    frame, columns = {}, []
+    frame, columns, typed_anyway = {}, [], [*named.featured, source.split.time_column or ""]
     for name, cells in table.cells.items():
         if name == table.target or name in dropped:
             continue
-        # A column that only splits the rows is never a number, whatever its cells look like.
-        plain = name in categories or (name in splitting and not find(name, named.featured))
+        # A column that only groups the rows is never a number, whatever its cells look like.
+        plain = name in categories or (name in splitting and not find(name, typed_anyway))
         values, column = typed(cells, "category" if plain else table.kinds.get(name), spelling)
         values.index = items
         if name in splitting:

@@ -59,6 +59,7 @@ class Workload:
     """All that the fits of one data set need. A worker gets it once."""
 
     dataset: Dataset
+    items: Items  # its rows, as the split sees them
     tasks: Sequence[Task]
     recipes: dict[Setting, Apply | Search]
     seed: int
@@ -78,21 +79,18 @@ class Workload:
     def run(self, batch: Batch) -> list[Fit]:
         task = self.tasks[batch.task]
         split = task.splits[batch.split]
-        train, seed = split.train, self.seed + split.repeat
-        sides = (self.dataset.rows(task.items[side]) for side in (train, split.test))
-        truth = task.truth[train].astype(f"{task.truth.dtype.kind}8")
-        fold = Fold(self._inputs, next(sides), next(sides), truth, task.target, seed, declared(task.outputs))
+        seen, seed = split.train, self.seed + split.repeat
+        train, test = (self.dataset.rows(task.items[side]) for side in (seen, split.test))
+        truth = task.truth[seen].astype(f"{task.truth.dtype.kind}8")
+        fold = Fold(self._inputs, train, test, truth, task.target, seed, declared(task.outputs))
 
         def inner() -> list[Split]:
-            groups = None if task.groups is None else task.groups[train]
-            return inner_splits(Items(task.target.strata(truth), groups), seed)
+            return inner_splits(self.items.take(train, task.target.strata(truth)), seed)
 
         recipes = [self.recipes[setting] for setting in batch.settings]
         with config_context(transform_output="default"):
             fits = fit_all(fold, [recipe for recipe in recipes if isinstance(recipe, Apply)])
-            return [
-                fits[recipe] if isinstance(recipe, Apply) else recipe.fit(fold, inner) for recipe in recipes
-            ]
+            return [fits[one] if isinstance(one, Apply) else one.fit(fold, inner) for one in recipes]
 
 
 def recipes(

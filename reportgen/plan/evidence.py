@@ -130,9 +130,7 @@ class _Features:
         if crowded < min(2 * copied, 0.9):
             yield Evidence("twins", task.name, "", "", *_crossing(task, codes))
         if crowded < 0.25:
-            labels = np.bincount(
-                np.unique(codes * len(task.target.classes) + task.truth) // len(task.target.classes)
-            )
+            labels = np.bincount(np.unique([codes, task.target.strata(task.truth)], axis=1)[0])
             yield Evidence("conflicts", task.name, value=int(np.sum(labels[codes] > 1)), reference=len(rows))
 
     @cached_property
@@ -149,37 +147,20 @@ class _Features:
     def giveaways(self, task: Task, rows: Ints) -> list[Evidence]:
         sample = RandomState(0).permutation(len(rows))[:SAMPLE]
         rows, truth = rows[sample], task.truth[sample]
-        numbers, texts = (
-            self._names("number") + self._names("date"),
-            self._names("category") + self._names("text"),
+        numbers = self._names("number") + self._names("date")
+        names = numbers + self._names("category") + self._names("text")
+        by_numbers, chance = task.target.errors_by(self._numbers[rows].T, truth, ordered=True)
+        by_others, _ = task.target.errors_by(
+            self._cells[len(numbers) : len(names), rows], truth, ordered=False
         )
-        errors = [*_errors(self._numbers[rows].T, truth, ordered=True)]
-        errors += [*_errors(self._cells[len(numbers) : len(numbers) + len(texts), rows], truth)]
-        chance = _chance_errors(truth)
         found = [
-            Evidence("giveaway", task.name, subject=name, value=1 - count / len(rows))
-            for name, count in zip(numbers + texts, errors, strict=True)
-            if count <= (1 - GIVEAWAY) * chance
+            Evidence("giveaway", task.name, subject=name, value=1 - errors / len(rows))
+            for name, errors in zip(names, [*by_numbers, *by_others], strict=True)
+            if errors <= (1 - GIVEAWAY) * chance
         ]
         # With few rows, one of many columns is right by luck. If most columns are, the task is just easy.
-        return (
-            found
-            if chance > 8 + np.log2(len(errors) + 1) / 2 and len(found) <= max(1, len(errors) / 2)
-            else []
-        )
-
-
-def _errors(columns: NDArray[Any], truth: Ints, ordered: bool = False) -> Ints:
-    """For each column, how often an item's class is not that of the item before it, when sorted by it."""
-    order = columns.argsort(axis=1, kind="stable")
-    wrong = np.diff(truth[order]) != 0
-    if not ordered:  # Nothing is known of a category at its first item.
-        wrong |= np.diff(np.take_along_axis(columns, order, axis=1)) != 0
-    return np.asarray(wrong.sum(axis=1) - len(np.unique(truth)) + 1)
-
-
-def _chance_errors(truth: Ints) -> float:
-    return float(len(truth) - np.sum(np.bincount(truth) ** 2) / len(truth))
+        is_telling = chance > 8 + np.log2(len(names) + 1) / 2 and len(found) <= max(1, len(names) / 2)
+        return found if is_telling else []
 
 
 def _crossing(task: Task, codes: Ints) -> tuple[int, int]:
@@ -196,9 +177,9 @@ def _crossing(task: Task, codes: Ints) -> tuple[int, int]:
 
 def _confounding(task: Task, column: str, codes: Ints) -> Iterator[Evidence]:
     """How many items have the commonest class of their value. A value's only item shows nothing."""
-    crossing, tested = _crossing(task, codes)
-    counts = pd.DataFrame({"code": codes, "truth": task.truth}).value_counts()
+    (crossing, tested), strata = _crossing(task, codes), task.target.strata(task.truth)
+    counts = pd.DataFrame({"code": codes, "stratum": strata}).value_counts()
     largest = counts.groupby("code").max()
-    errors, by_chance = len(codes) - largest[largest > 1].sum(), len(codes) - np.bincount(task.truth).max()
-    if crossing > tested / 2 and errors <= (1 - CONFOUNDED) * by_chance:
+    errors, by_chance = len(codes) - largest[largest > 1].sum(), len(codes) - np.bincount(strata).max()
+    if by_chance and crossing > tested / 2 and errors <= (1 - CONFOUNDED) * by_chance:
         yield Evidence("confounded", task.name, "", column, largest.sum() / len(codes), len(largest))

@@ -14,6 +14,7 @@ from reportgen.plan.batches import Batch, Workload, recipes
 from reportgen.plan.imported import PredictionsFile, read_reported
 from reportgen.plan.plan import Plan, PlannedData
 from reportgen.plan.stale import SCORES, deliberate, predictions_input, side_files
+from reportgen.plan.tasks import items_of
 from reportgen.results.cache import Cache, split_key
 from reportgen.results.records import Fit, Setting, Split, Task
 from reportgen.spec.digests import scores_key
@@ -64,7 +65,7 @@ class Missing:
         self, planned: PlannedData, task: Task, splits: list[Split]
     ) -> Iterator[tuple[Split, dict[str, Any]]]:
         """It learns from all available rows, whatever share of them a model is trained on."""
-        everything = task.truth if self.experiment.sources[planned.data.source].split.skews_classes else None
+        everything = task.truth if self.experiment.sources[planned.data.source].split.may_skew else None
         for split in splits:
             row = task.target.baseline(task.truth[split.available], everything)
             yield (
@@ -111,8 +112,12 @@ class Missing:
         for name, batches in groupby(self.batches, key=lambda batch: batch.data):
             planned, settings = plan.data[name], set().union(*{batch.settings for batch in batches})
             with plan.noting(planned.data.source):
-                made = recipes(experiment, planned.data.source, planned.read(), settings)
-                workloads[name] = Workload(planned.read(), planned.tasks, made, experiment.seed)
+                dataset, source = planned.read(), planned.data.source
+                items, made = (
+                    items_of(dataset, experiment.sources[source]),
+                    recipes(experiment, source, dataset, settings),
+                )
+                workloads[name] = Workload(dataset, items, planned.tasks, made, experiment.seed)
         return workloads
 
     def reported(self) -> dict[str, pd.DataFrame]:

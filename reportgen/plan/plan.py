@@ -147,4 +147,4 @@ class Plan:
                 base = digest(key, features_key(experiment, features, inputs))
                 for params in (DEFAULTS, *map(canonical, others)):
                     yield Setting(features, name, params), digest(base, params)
-        yield Setting(NO_FEATURES, BASELINE), digest(BASELINE, experiment.sources[source].split.skews_classes)
+        yield Setting(NO_FEATURES, BASELINE), digest(BASELINE, experiment.sources[source].split.may_skew)

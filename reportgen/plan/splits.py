@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 from numpy.random import RandomState  # Unlike `Generator`, it promises the same numbers in every version.
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import KFold, StratifiedKFold
 
 from reportgen.errors import DataError
-from reportgen.results.records import Ints, Split, partition
+from reportgen.results.records import Floats, Ints, Split, partition
 from reportgen.spec.models import INNER_FOLDS
 from reportgen.spec.source import WHOLE, Sizes, Source
 
@@ -23,29 +23,42 @@ class Items:
     strata: Ints
     groups: Ints | None = None
     given: Ints | None = None  # each row's fold where the data fixes it; -1 for one that is never tested
+    times: Floats | None = None
+    gap: float = 0  # in the unit of `times`
+
+    def take(self, rows: Ints, strata: Ints) -> "Items":
+        columns: dict[str, Any] = {"groups": self.groups, "given": self.given, "times": self.times}
+        return replace(self, strata=strata, **{k: v[rows] for k, v in columns.items() if v is not None})
 
 
 def make_splits(items: Items, source: Source, seed: int) -> tuple[Split, ...]:
-    rows, repeats = (
-        len(items.strata),
-        enumerate(islice(_test_sets(items, source, seed), source.split.repeats)),
-    )
+    repeats = enumerate(islice(_test_sets(items, source, seed), source.split.repeats))
     splits = [
-        Split(rows, test, repeat=repeat, fold=fold)
-        for repeat, tests in repeats
-        for fold, test in enumerate(tests)
+        _split(items, test, repeat, fold) for repeat, tests in repeats for fold, test in enumerate(tests)
     ]
     if not splits or not all(len(split.test) and split.train_size for split in splits):
-        raise DataError("This leaves no training rows or no test rows. Check the split.", ("split",))
+        advice = "Check the split." if items.times is None else "Use a smaller `gap`, or fewer `folds`."
+        raise DataError(f"This leaves no training rows or no test rows. {advice}", ("split",))
     if items.given is not None:
         _check_given(items, items.given)
     return tuple(_with_sizes(splits, items.strata, source.sizes, seed) if source.sizes else splits)
 
 
 def inner_splits(items: Items, seed: int) -> list[Split]:
-    """Of a training set, for `tune`."""
-    tests = next(cross_validation(items.strata, items.groups, INNER_FOLDS, seed))
-    return [Split(len(items.strata), test) for test in tests]
+    """Of a training set, for `tune`. They keep to groups and times, as the outer ones do."""
+    splits = (_split(items, test) for test in next(cross_validation(items, INNER_FOLDS, seed)))
+    return [split for split in splits if split.train_size]
+
+
+def _split(items: Items, test: Ints, repeat: int = 0, fold: int = 0) -> Split:
+    """In time, only what is over before the gap may be learnt from, and nothing of a tested group."""
+    if items.times is None:
+        return Split(len(items.strata), test, repeat=repeat, fold=fold)
+    is_unused = items.times >= items.times[test].min() - items.gap
+    if items.groups is not None:
+        is_unused |= np.isin(items.groups, items.groups[test])
+    is_unused[test] = False
+    return Split(len(items.strata), test, np.flatnonzero(is_unused), repeat=repeat, fold=fold)
 
 
 def _check_given(items: Items, folds: Ints) -> None:
@@ -75,25 +88,38 @@ def _test_sets(items: Items, source: Source, seed: int) -> Iterator[list[Ints]]:
     if source.split.method == "holdout":
         share = source.split.test_size
         return ([_holdout(items.strata, clusters, share, RandomState([seed, repeat]))] for repeat in count())
-    return cross_validation(items.strata, items.groups, source.split.folds, seed)
+    return cross_validation(items, source.split.folds, seed)
 
 
 def _members(folds: Ints) -> list[Ints]:
     return [rows for rows in partition(folds) if folds[rows[0]] >= 0]
 
 
-def cross_validation(strata: Ints, groups: Ints | None, folds: int, seed: int) -> Iterator[list[Ints]]:
-    """Without groups, these are the folds of scikit-learn's `RepeatedStratifiedKFold`."""
+def cross_validation(items: Items, folds: int, seed: int) -> Iterator[list[Ints]]:
+    """Without groups or times, the folds of scikit-learn's `RepeatedStratifiedKFold` or `RepeatedKFold`."""
+    if items.times is not None:
+        return (_forward(items.times, folds) for _ in count())
+    strata, groups, random = items.strata, items.groups, RandomState(seed)
     folds = min(folds, np.bincount(strata).max(), folds if groups is None else len(np.unique(groups)))
     if folds < 2:
         raise DataError("Cross-validation needs two groups or more, and a class with two items.", ("split",))
-    random = RandomState(seed)
-    while True:
-        yield _stratified(strata, folds, random) if groups is None else _dealt(strata, groups, folds, random)
+    if groups is None:
+        return (_shuffled(strata, folds, random) for _ in count())
+    return (_dealt(strata, groups, folds, random) for _ in count())
 
 
-def _stratified(strata: Ints, folds: int, random: RandomState) -> list[Ints]:
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=random)
+def _forward(times: Floats, folds: int) -> list[Ints]:
+    """The folds of scikit-learn's `TimeSeriesSplit` over the distinct times."""
+    distinct, steps = np.unique(times, return_inverse=True)
+    if len(distinct) < 2:
+        raise DataError("A split in time needs two different times or more.", ("split", "column"))
+    folds = min(folds, len(distinct) - 1)
+    length = len(distinct) // (folds + 1)
+    return _members((steps - (len(distinct) - folds * length)) // length)
+
+
+def _shuffled(strata: Ints, folds: int, random: RandomState) -> list[Ints]:
+    splitter = (StratifiedKFold if np.ptp(strata) else KFold)(folds, shuffle=True, random_state=random)
     with warnings.catch_warnings(action="ignore"):  # A method check names the small classes.
         return [test for _, test in splitter.split(strata, strata) if len(test)]
 
@@ -149,10 +175,10 @@ def _with_sizes(splits: list[Split], strata: Ints, sizes: Sizes, seed: int) -> l
     least, most = max(len(np.unique(strata[order])) for order in orders), min(map(len, orders))
     counts = {WHOLE if size == 1 else size if size > 1 else round(size * most): size for size in sizes.train}
     if wrong := [str(size) for n, size in counts.items() if n != WHOLE and not least <= n <= most]:
+        smallest = f"{least}, which is one item of each class," if least > 1 else "1"
         raise DataError(
-            f"The training size {', '.join(wrong)} is not possible. Sizes run from {least}, which is one "
-            f"item of each class, to {most}, "
-            f"the {'largest balanced' if sizes.balance else 'whole'} training set.",
+            f"The training size {', '.join(wrong)} is not possible. Sizes run from {smallest} to {most}, "
+            f"the {'largest balanced' if sizes.balance else 'whole'} training set of the smallest fold.",
             ("sizes",),
         )
     return [

@@ -138,6 +138,13 @@ def resolved_mistakes(experiment: Experiment, targets: Iterable[Target]) -> list
     mistakes = view_mistakes(experiment)
     one_sided = [metric for metric in experiment.all_metrics if metric in ("sensitivity", "specificity")]
     for target in targets:
+        suitable = [name for name, metric in METRICS.items() if metric.accepts == target.problem]
+        found = f"is not for {target.problem}, as which the target is read. Set `problem` if that is wrong"
+        for name in (name for name in experiment.all_metrics if name not in suitable):
+            mistakes.append(UserError(f"{name} {found}, or choose from {', '.join(suitable)}.", ("metrics",)))
+        for index, view in enumerate(experiment.views):
+            if view.accepts not in (None, target.problem):
+                mistakes.append(UserError(f"This view {found}.", ("report", index, view.name)))
         if one_sided and len(target.classes) == 2 and target.positive is None:
             message = (
                 f"{one_sided[0]} needs to know the positive class. The classes are {target.classes[0]!r} and "

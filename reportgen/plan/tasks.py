@@ -14,13 +14,15 @@ from reportgen.data.typing.numbers import GAPS
 from reportgen.errors import DataError, suggest
 from reportgen.files import digest
 from reportgen.plan.splits import Items, make_splits
-from reportgen.results.records import TOO_FEW_NEGATIVES, Ints, Task
+from reportgen.results.records import TOO_FEW_NEGATIVES, Floats, Ints, Task
 from reportgen.spec.experiment import ALL
-from reportgen.spec.source import Source, Tasks
+from reportgen.spec.source import Source, Tasks, parse_gap
 from reportgen.targets.base import Target, Values
 from reportgen.targets.classes import Classes
 from reportgen.targets.registry import TARGETS
 from reportgen.text import find
+
+PERIOD = r"[12]\d{3}(?:[-/](?:0[1-9]|1[0-2])|-?Q[1-4])"  # a month or a quarter
 
 
 class _Question(NamedTuple):
@@ -35,8 +37,8 @@ class _Question(NamedTuple):
 
 def make_tasks(data: str, key: str, dataset: Dataset, source: Source, seed: int) -> Iterator[Task]:
     """`key` identifies the data set's content."""
-    given = _given_folds(dataset, source)
-    groups = _codes(dataset, source, source.split.groups, "groups") if source.split.groups else None
+    everything = items_of(dataset, source)
+    given = everything.given
     used = np.arange(len(dataset.truth)) if given is None else np.flatnonzero(given >= -1)
     unused = {"neither training nor test row": len(dataset.truth) - len(used)}
     column = dataset.truth.iloc[used]
@@ -47,8 +49,10 @@ def make_tasks(data: str, key: str, dataset: Dataset, source: Source, seed: int)
             _Question(ALL, np.arange(len(used)), *TARGETS[dataset.problem].encode(column, source), {})
         ]
     for name, rows, target, truth, left_out in questions:
-        own = (None if values is None else values[used[rows]] for values in (groups, given))
-        items, numbers = Items(target.strata(truth), *own), column.index.to_numpy(np.int64)[rows]
+        items, numbers = (
+            everything.take(used[rows], target.strata(truth)),
+            column.index.to_numpy(np.int64)[rows],
+        )
         content = (array.astype(f"<{array.dtype.kind}8").tobytes() for array in (numbers, truth))
         yield Task(
             data=data,
@@ -61,6 +65,41 @@ def make_tasks(data: str, key: str, dataset: Dataset, source: Source, seed: int)
             splits=make_splits(items, source, seed),
             left_out={reason: number for reason, number in (unused | left_out).items() if number},
         )
+
+
+def items_of(dataset: Dataset, source: Source) -> Items:
+    """All rows, as the split sees them. Each task has strata of its own."""
+    split, strata = source.split, np.zeros(len(dataset.truth), int)
+    groups = _codes(dataset, source, split.groups, "groups") if split.groups else None
+    if split.time_column and dataset.is_test is None:
+        return Items(strata, groups, None, *_times(dataset.frame, split.time_column, split.gap))
+    return Items(strata, groups, _given_folds(dataset, source))
+
+
+def _times(frame: pd.DataFrame, name: str, gap: str | None) -> tuple[Floats, float]:
+    """Each row's time, and the gap in the same unit. Dates count in seconds."""
+    if name not in frame:
+        raise DataError(
+            f"{name!r} is the target or is dropped, so it can't order the rows.", ("split", "column")
+        )
+    times, (length, unit) = frame[name], parse_gap(gap or "0")
+    if times.dtype == "str" and times.dropna().str.fullmatch(PERIOD).all():
+        times = pd.to_datetime(times, format="mixed")
+    if times.dtype.kind not in "fM":
+        raise DataError(
+            f"{name!r} must hold dates such as 2024-03-31, months such as 2024-03, or numbers.",
+            ("split", "column"),
+        )
+    if empty := int(times.isna().sum()):
+        raise DataError(
+            f"{name!r} is empty in {empty} rows. Fill it in, or leave them out with `require`.",
+            ("split", "column"),
+        )
+    if length and (times.dtype.kind == "M") != bool(unit):
+        advice = "numbers, so give the gap without a unit" if unit else f"dates, so give a unit, as in {gap}d"
+        raise DataError(f"{name!r} holds {advice}.", ("split", "gap"))
+    seconds = (times - pd.Timestamp(0)) / pd.Timedelta(seconds=1) if times.dtype.kind == "M" else times
+    return seconds.to_numpy(float), length * (unit or 1)
 
 
 def _codes(dataset: Dataset, source: Source, column: str, key: str) -> Ints:

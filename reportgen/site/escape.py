@@ -28,6 +28,8 @@ _LATEX = str.maketrans(
         "≈": r"$\approx$",
         "∞": r"$\infty$",
         "α": r"$\alpha$",
+        "ρ": r"$\rho$",
+        "²": r"\textsuperscript{2}",
         "κ": r"$\kappa$",
         "χ": r"$\chi$",
         "Δ": r"$\Delta$",

@@ -25,10 +25,11 @@ def source_keys(source: Source) -> dict[str, Any]:
 
 def reading_keys(source: Source) -> dict[str, Any]:
     """What decides the features, given the content."""
-    of_tasks = ["positive", "tasks", "split", "sizes"]
+    of_tasks = ["problem", "positive", "tasks", "split", "sizes"]
     keys = _keys(source, "download", "slices", "generate", "path", "test", *of_tasks)
     keys.get("metadata", {}).pop("path", None)
-    return keys | {"split": [source.split.groups, source.split.column]}
+    split = source.split  # The inner folds of `tune` follow its groups and its times.
+    return keys | {"split": [split.groups, split.column, *([split.gap] if split.time_column else [])]}
 
 
 def definition(experiment: Experiment) -> str:
@@ -43,7 +44,8 @@ def definition(experiment: Experiment) -> str:
 
 
 def scores_key(experiment: Experiment) -> str:
-    return digest(_keys(experiment.scores), experiment.metrics[0]) if experiment.scores else ""
+    problem = [experiment.problem] if experiment.problem else []  # It decides on the default metric.
+    return digest(_keys(experiment.scores), experiment.metrics[0], *problem) if experiment.scores else ""
 
 
 def _tuned_on(experiment: Experiment, model: Model) -> str | None:

@@ -23,7 +23,7 @@ class Publish(Entry):
     """What the site may show of single items."""
 
     items: bool = False
-    """Allow the `errors` view, and downloads of predictions and splits."""
+    """Allow the `errors` view, single points in `residuals`, and downloads of predictions and splits."""
     columns: Many[Text] = []
     """Columns whose values the `errors` view shows."""
 
@@ -51,13 +51,14 @@ class Experiment(Design):
     features: Annotated[dict[Text, Features], Field(min_length=1)] = {AUTOMATIC: Features()}
     """Names with their feature sets. Default: automatic."""
     models: Models = {}
-    """Names with their models. Default: six common classifiers."""
+    """Names with their models. Default: common ones that suit the target."""
     scores: File | None = None
     """A table of figures from elsewhere, shown as reported."""
     publish: Publish = Publish()
     """Default: nothing about single items."""
     metrics: Many[MetricName] = []
-    """The first one ranks. Default: accuracy, balanced accuracy, F1; with `positive`, its class metrics."""
+    """The first one ranks. Default: accuracy, balanced accuracy, F1; with `positive`, its class metrics;
+    for numbers RMSE, MAE and R², with R² first where there are several sources."""
     focus: Many[Text] = []
     """The sources that the finding and the first ranking speak of. Default: all."""
     report: list[Annotated[View, PlainValidator(parse_view)]] | None = None

@@ -11,7 +11,7 @@ from reportgen.spec.base import same
 from reportgen.spec.experiment import ALL, BASELINE, NO_FEATURES, Experiment
 from reportgen.spec.models import INNER_FOLDS, Model
 from reportgen.spec.private import is_secret
-from reportgen.spec.source import Source, Splitting
+from reportgen.spec.source import METHODS_OF, Source, Splitting
 from reportgen.spec.views import GENERATOR_AXES, RATIO, Mistakes, View, ratio_tasks
 
 Levels = dict[str, list[Any]]  # the values of each axis
@@ -46,7 +46,7 @@ def _references(experiment: Experiment) -> Iterator[UserError]:
         yield from _unknown(model.data, experiment.data, "source", ("models", name, "data"))
         yield from _unknown(model.features, experiment.features, "feature set", ("models", name, "features"))
         if name == BASELINE:
-            yield UserError("The majority-class baseline has this name. Choose another.", ("models", name))
+            yield UserError("The baseline has this name. Choose another.", ("models", name))
     try:
         TopologicalSorter({name: features.union for name, features in experiment.features.items()}).prepare()
     except CycleError as error:
@@ -127,7 +127,7 @@ def planned_fits(experiment: Experiment) -> int:
     """At least so many. The data decides on leave-one-out, on folds from a column and on default models."""
     fits = 0
     for name, source in experiment.sources.items():
-        folds = source.split.folds if source.split.method == "kfold" and not source.test else 1
+        folds = source.split.folds if source.split.method in METHODS_OF["folds"] and not source.test else 1
         splits = planned_splits(source, folds) * (source.generate.replicates if source.generate else 1)
         fits += splits * sum(max(fits_per_split(experiment, name, point), 1) for point in _points(source))
     return fits

@@ -1,5 +1,6 @@
 """Keys that say where data comes from, and how it is cut into tasks and splits."""
 
+import re
 from itertools import product
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
@@ -15,9 +16,17 @@ from pydantic import (
 )
 
 from reportgen import limits
-from reportgen.spec.base import Entry, Many, Text, listed, typed
+from reportgen.spec.base import Entry, Many, Problem, Text, listed, typed
 
 WHOLE = 2**31 - 1  # The `size` of the whole training set. It sorts last, and is exported as empty.
+SECONDS = {"s": 1, "min": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+METHODS_OF = {  # the keys of `split` that only some methods take
+    "folds": ("kfold", "time"),
+    "test_size": ("holdout",),
+    "column": ("column", "time"),
+    "train": ("column",),
+    "gap": ("time",),
+}
 ORIGINS = ("path", "builtin", "generate")
 
 Format = Literal["delimited", "excel", "parquet", "jsonl", "arff", "libsvm", "documents", "reuters"]
@@ -35,13 +44,26 @@ def parse_size(raw: Any) -> int | float:
     )
 
 
+def parse_gap(text: str) -> tuple[float, int | None]:
+    """The number, and the seconds in its unit if it has one."""
+    found = re.fullmatch(rf"(\d+(?:\.\d+)?) ?({'|'.join(SECONDS)})?", text)
+    if not found:
+        raise ValueError(f"{text!r} is no gap. Give a number, for dates with a unit: {', '.join(SECONDS)}.")
+    return float(found[1]), SECONDS.get(found[2])
+
+
+def _checked_gap(text: str) -> str:
+    parse_gap(text)
+    return str(text)
+
+
 class Splitting(Entry):
     """How items are parted into training and test rows."""
 
-    method: Literal["kfold", "holdout", "leave_one_out", "column"] = "kfold"
-    """`kfold` and `holdout` keep the class shares."""
+    method: Literal["kfold", "holdout", "leave_one_out", "column", "time"] = "kfold"
+    """`kfold` and `holdout` keep the class shares. Under `time`, each fold trains on all that is earlier."""
     folds: Annotated[int, Field(ge=2)] = 10
-    """For `kfold`. Fewer run if the largest class, or the number of groups, is smaller."""
+    """For `kfold` and `time`. Fewer run if there are fewer groups, times, or items in the largest class."""
     test_size: Annotated[float, Field(gt=0, lt=1)] = 0.3
     """For `holdout`: the share of items that is tested."""
     repeats: PositiveInt = 1
@@ -49,7 +71,10 @@ class Splitting(Entry):
     groups: Text | None = None
     """A column. Items that share its value stay on one side of every split."""
     column: Text | None = None
-    """For `column`: the column that holds the split. Without `train` and `test`, each value is a fold."""
+    """For `column`: the column that holds the split. Without `train` and `test`, each value is a fold.
+    For `time`: the column of dates or numbers that orders the rows."""
+    gap: Annotated[Text, AfterValidator(_checked_gap)] | None = None
+    """For `time`: how much before a fold is not trained on. For dates with a unit, as in `30d`."""
     train: Many[Text] = []
     """For `column`: the values that mark training rows."""
     test: Many[Text] = []
@@ -59,18 +84,19 @@ class Splitting(Entry):
     @classmethod
     def _short(cls, raw: Any) -> Any:
         if isinstance(raw, dict) and "method" not in raw:
-            implied = "column" if "column" in raw else "holdout" if "test_size" in raw else "kfold"
-            return {"method": implied, **raw}
+            implied = {"gap": "time", "column": "column", "test_size": "holdout"}
+            return {"method": next((implied[key] for key in implied if key in raw), "kfold"), **raw}
         if isinstance(raw, str) and raw.replace(".", "").isdecimal():
             raise ValueError(f"Write `{{{'test_size' if '.' in raw else 'folds'}: {raw}}}`.")
         return {"method": raw} if isinstance(raw, str) else raw
 
     @model_validator(mode="after")
     def _fits_method(self) -> Self:
-        owners = {"folds": "kfold", "test_size": "holdout", "column": "column", "train": "column"}
-        for key, method in owners.items():
-            if key in self.model_fields_set and self.method != method:
-                raise ValueError(f"`{key}` belongs to `method: {method}`, not to `{self.method}`.")
+        for key, methods in METHODS_OF.items():
+            if key in self.model_fields_set and self.method not in methods:
+                raise ValueError(f"`{key}` belongs to `method: {methods[0]}`, not to `{self.method}`.")
+        if self.method == "time" and self.column is None:
+            raise ValueError("Name the column that holds the time, as in `column: date`.")
         if self.method == "column" and self.column is None:
             raise ValueError("Name the column that holds the split, as in `column: part`.")
         if bool(self.train) != bool(self.test) or set(self.train) & set(self.test):
@@ -78,9 +104,14 @@ class Splitting(Entry):
         return self
 
     @property
-    def skews_classes(self) -> bool:
+    def time_column(self) -> str | None:
+        return self.column if self.method == "time" else None
+
+    @property
+    def may_skew(self) -> bool:
         """Whether a fold may take so much of one class that the largest of the rest is always another."""
-        return self.method == "leave_one_out" or bool(self.groups) or (bool(self.column) and not self.train)
+        has_whole_groups = bool(self.groups) or (self.method == "column" and not self.train)
+        return self.method == "leave_one_out" or (has_whole_groups and self.method != "time")
 
 
 class Sizes(Entry):
@@ -174,6 +205,8 @@ class Design(Entry):
 
     target: Text | None = None
     """The column to predict. Default: `label`; in ARFF the last attribute."""
+    problem: Problem | None = None
+    """Default: regression for over 20 different numbers, unless they look like numbered classes."""
     positive: Text | None = None
     """The class that sensitivity, precision and the like are about. It is never guessed."""
     classes: dict[Text, Text] = {}
@@ -181,7 +214,7 @@ class Design(Entry):
     tasks: Tasks | None = None
     """Make one binary task per tag."""
     split: Splitting = Splitting()
-    """Default: stratified 10-fold cross-validation, once."""
+    """Default: 10-fold cross-validation, once."""
     sizes: Sizes | None = None
     """Training sizes for a learning curve. Default: the whole training set."""
     slices: Many[Text] = []
@@ -219,7 +252,7 @@ class Source(Design, File):
 
     label: Text | None = None
     """The name shown on the site."""
-    builtin: Literal["iris", "wine", "breast_cancer", "digits"] | None = None
+    builtin: Literal["iris", "wine", "breast_cancer", "digits", "diabetes"] | None = None
     """A data set that comes with scikit-learn."""
     generate: Generator | None = None
     """`gaussian`, with the generator's keys beside it."""

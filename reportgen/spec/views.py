@@ -13,8 +13,11 @@ from reportgen.spec.source import Source
 MetricName = Literal[
     "accuracy", "balanced_accuracy", "precision", "recall", "sensitivity", "specificity", "f1", "mcc",
     "kappa", "roc_auc", "average_precision", "break_even", "log_loss",
+    "rmse", "mae", "r2", "pearson", "spearman",
 ]  # fmt: skip
-Page = Literal["Summary", "Data", "Per class", "Training size", "Parameters", "Comparison", "Methods"]
+Page = Literal[
+    "Summary", "Data", "Per class", "Errors", "Training size", "Parameters", "Comparison", "Methods"
+]
 
 
 RATIO = "negatives_per_positive"
@@ -33,6 +36,7 @@ VIEWS = {
     "tuning": "reportgen.views.tuning.view.TuningView",
     "slices": "reportgen.views.breakdown.SlicesView",
     "roc": "reportgen.views.roc.RocView",
+    "residuals": "reportgen.views.residuals.ResidualsView",
     "projection": "reportgen.views.projection.ProjectionView",
     "errors": "reportgen.views.errors.ErrorsView",
     "text": "reportgen.views.text.TextView",
@@ -44,7 +48,7 @@ class View(Entry):
     """Keys that every view takes."""
 
     heading: ClassVar[str] = ""
-    usual_page: ClassVar[Page] = "Summary"
+    usual_page: ClassVar[Page | None] = "Summary"  # None stands for the target's page on parts of the items
     needs: ClassVar[tuple[str, ...]] = ()  # outputs of the fits
     projects: ClassVar[bool] = False  # whether it needs the items' principal components
     accepts: ClassVar[Problem | None] = None  # None stands for any

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Protocol, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,29 @@ from numpy.typing import NDArray
 from reportgen.spec.base import Problem
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import Source
-from reportgen.spec.views import MetricName
+from reportgen.spec.views import MetricName, Page
 
 Values = NDArray[Any]  # true or predicted values, as a target encodes them
 
 
+class Words(NamedTuple):
+    """How a page speaks of a kind of target."""
+
+    model: str
+    baseline: str
+    baseline_rule: str
+    extent: str  # follows the number of items; takes the number of classes
+    stratified: str  # goes before the name of a split
+    drawn: str  # how training sizes keep the strata
+    explained: str  # what a column alone predicts; takes a share
+    page: Page  # for the views that look at parts of the items
+
+
 class Cells(Protocol):
     """The target column of a file. Each reading has NaN for the rows without a value."""
+
+    @property
+    def are_measurements(self) -> bool: ...
 
     def as_classes(self) -> pd.Series: ...
 
@@ -31,9 +47,7 @@ class Target(ABC):
 
     problem: ClassVar[Problem]
     dtype: ClassVar[Literal["int16", "float64"]]  # of its values
-    model_noun: ClassVar[str]
-    baseline_noun: ClassVar[str]
-    baseline_rule: ClassVar[str]
+    words: ClassVar[Words]
 
     classes: tuple[str, ...] = ()
     positive: int | None = None  # index into `classes`
@@ -45,7 +59,7 @@ class Target(ABC):
 
     @staticmethod
     @abstractmethod
-    def read(cells: Cells) -> pd.Series: ...
+    def read(cells: Cells, source: Source) -> pd.Series: ...
 
     @classmethod
     @abstractmethod
@@ -95,8 +109,16 @@ class Target(ABC):
         """One row of each output. `everything` is all the truth, if the split may skew what is seen."""
 
     @abstractmethod
+    def errors_by(self, columns: NDArray[Any], truth: Values, ordered: bool) -> tuple[NDArray[Any], float]:
+        """How many items' worth of error is left if each column alone predicts, and how many by chance."""
+
+    @abstractmethod
     def summary(self, truth: Values) -> str:
         """For the terminal."""
+
+    def statistics(self, truth: Values) -> dict[str, float]:
+        """What the site may say of the truth, besides its class counts."""
+        return {}
 
 
 def labelled(models: dict[str, tuple[str, list[Any]]]) -> dict[str, Any]:
@@ -105,3 +127,9 @@ def labelled(models: dict[str, tuple[str, list[Any]]]) -> dict[str, Any]:
 
 def mixins(estimator: type) -> set[str]:
     return {base.__name__ for base in estimator.__mro__}
+
+
+def neighbours(columns: NDArray[Any], truth: Values) -> tuple[Values, NDArray[np.bool_]]:
+    """The truth as each column sorts it, and where the column's value changes."""
+    order = columns.argsort(axis=1, kind="stable")
+    return truth[order], np.diff(np.take_along_axis(columns, order, axis=1)) != 0

@@ -11,7 +11,7 @@ from reportgen.errors import DataError, suggest
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.source import Source
 from reportgen.spec.views import MetricName
-from reportgen.targets.base import Cells, Target, Values, labelled, mixins
+from reportgen.targets.base import Cells, Target, Values, Words, labelled, mixins, neighbours
 from reportgen.text import find
 
 MOST_LISTED = 40
@@ -20,12 +20,19 @@ MOST_LISTED = 40
 class Classes(Target):
     problem = "classification"
     dtype = "int16"
-    model_noun = "classifier"
-    baseline_noun = "a majority-class baseline"
-    baseline_rule = "always predicts the largest class"
+    words = Words(
+        model="classifier",
+        baseline="a majority-class baseline",
+        baseline_rule="always predicts the largest class",
+        extent=" in {} classes",
+        stratified="stratified ",
+        drawn=" with the data’s class shares",
+        explained="the class of {} of the items",
+        page="Per class",
+    )
 
     @staticmethod
-    def read(cells: Cells) -> pd.Series:
+    def read(cells: Cells, source: Source) -> pd.Series:
         return cells.as_classes()
 
     @classmethod
@@ -67,11 +74,8 @@ class Classes(Target):
 
     @staticmethod
     def model_mistake(estimator: type) -> str | None:
-        return (
-            "is not a classifier, and a model must end in one."
-            if "RegressorMixin" in mixins(estimator)
-            else None
-        )
+        advice = "is not a classifier. To read the target as numbers, add `problem: regression`."
+        return advice if "RegressorMixin" in mixins(estimator) else None
 
     def decode(self, values: Values) -> Values:
         return np.array([*self.classes, None], dtype=object)[values]  # A failed fit has -1.
@@ -100,6 +104,13 @@ class Classes(Target):
         counts = np.bincount(seen if everything is None else everything, minlength=len(self.classes))
         shares = counts / counts.sum()
         return {"predicted": shares.argmax(), "score": shares[self.scored_class], "probabilities": shares}
+
+    def errors_by(self, columns: NDArray[Any], truth: Values, ordered: bool) -> tuple[NDArray[Any], float]:
+        """An item is predicted by the one before it. Nothing is known of a category at its first item."""
+        sorted_truth, is_first = neighbours(columns, truth)
+        wrong = (np.diff(sorted_truth) != 0) | (is_first & (not ordered))
+        chance = len(truth) - np.sum(np.bincount(truth) ** 2) / len(truth)
+        return wrong.sum(axis=1) - len(np.unique(truth)) + 1, float(chance)
 
     def summary(self, truth: Values) -> str:
         counts = [f"{name} ({(truth == code).sum():,})" for code, name in enumerate(self.classes)]

@@ -72,7 +72,7 @@ class SlicesView(MetricView):
     """Scores for each value of the columns in `slices`."""
 
     heading = "Slices"
-    usual_page = "Per class"
+    usual_page = None
 
     by: Many[Text] = []
     """Some of the columns in `slices`. Default: all of them."""
@@ -197,14 +197,17 @@ def _figure(breakdown: Breakdown) -> list[Part]:
         f"Dot plot of {counted(len(names), 'row')}, from {means.idxmin()} at the lowest to {means.idxmax()}."
     )
     title = f"{metrics_title(breakdown.names)} by {breakdown.heading.replace(CLASS, CLASS.lower())}"
-    spec = _dot_rows(rows, names, styles, list(metrics.cat.categories))
+    shown = dict(zip(scores[METRIC], scores["metric"], strict=True))
+    spec = _dot_rows(rows, names, styles, {name: shown[name] for name in metrics.cat.categories})
     return [Figure(title, caption, alt_text, spec)]
 
 
 def _dot_rows(
-    rows: pd.DataFrame, names: list[str], styles: list[Style], metrics: list[str]
+    rows: pd.DataFrame, names: list[str], styles: list[Style], metrics: dict[str, str]
 ) -> dict[str, Any]:
-    """`rows` has `mean`, and the numbers of each score's `row`, `series` and `panel`."""
+    """`rows` has `mean`, and each score's number of `row`, `series` and `panel`; `metrics` is by title."""
+    first = METRICS[next(iter(metrics.values()))]
+    is_shared = len(metrics) == 1 or not any(METRICS[name].has_unit for name in metrics.values())
     step = 15 if len(names) > MANY else min(16 + 6 * len(styles), 56)
     # The series stand apart within a row, so that equal scores don't hide each other.
     rows = rows.assign(y=rows["row"] + 0.7 * ((rows["series"] + 0.5) / len(styles) - 0.5))
@@ -218,16 +221,16 @@ def _dot_rows(
     )
     scale = alt.Scale(domain=[len(names) - 0.5, -0.5], nice=False, zero=False)
     y = alt.Y("y:Q", title=None, scale=scale, axis=axis)
-    x = alt.X("mean:Q", title=None, scale=charts.score_scale(rows["mean"]), axis=alt.Axis(tickCount=4))
+    scores = charts.score_scale(rows["mean"], first.name) if is_shared else alt.Scale(zero=False)
+    tips = charts.tooltips(first.decimals(rows["mean"]), Of="name:N", Model="label:N", Mean="mean:Q")
+    x = alt.X("mean:Q", title=None, scale=scores, axis=alt.Axis(tickCount=4))
     dots = (
         charts.layer("dot")
         .transform_calculate(
             name=charts.lookup(names, "row"), label=charts.lookup((s.label for s in styles), "series")
         )
         .mark_point(filled=True, opacity=0.95, size=34 if len(names) > MANY else 64)
-        .encode(
-            x=x, y=y, tooltip=charts.tooltips(Of="name:N", Model="label:N", Mean="mean:Q"), **channels(styles)
-        )
+        .encode(x=x, y=y, tooltip=tips, **channels(styles))
     )
     shading = charts.layer("stripe").mark_rect(color=charts.INK, opacity=0.08).encode(y=y, y2="end:Q")
     columns = min(len(metrics), 3)
@@ -237,4 +240,5 @@ def _dot_rows(
     )
     facet = alt.Facet("panel:O", header=alt.Header(labelExpr=charts.lookup(metrics)), title=None)
     table = charts.kinds(dot=rows[["panel", "row", "series", "y", "mean"]], stripe=stripes)
-    return charts.spec(plot.facet(facet, columns=columns, spacing=26), rows=table)
+    plots = plot.facet(facet, columns=columns, spacing=26)
+    return charts.spec(plots if is_shared else plots.resolve_scale(x="independent"), rows=table)

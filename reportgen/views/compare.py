@@ -120,7 +120,7 @@ def _tests(ranking: Ranking, context: str) -> list[Part]:
     records, standings = _records(ranking), ranking.ranked
     has_counts = any(map(sum, records.values()))
     rows = [
-        _test_row(first, second, pair, ranking.decisive)
+        _test_row(first, second, pair, ranking)
         + [count_cell(count) for count in records[first.name, second.name] if has_counts]
         for place, first in enumerate(standings)
         for second in standings[place + 1 :]
@@ -141,14 +141,14 @@ def _tests(ranking: Ranking, context: str) -> list[Part]:
     return [table if len(rows) <= MOST_OPEN else Panel(title, [table], folded=True)]
 
 
-def _test_row(first: Standing, second: Standing, pair: Pair, decisive: bool) -> list[Cell]:
+def _test_row(first: Standing, second: Standing, pair: Pair, ranking: Ranking) -> list[Cell]:
     difference = pair.difference if pair.a == first.name else -pair.difference
-    verdict = "differs" if pair.differs else "no difference found" if decisive else "too little data"
+    verdict = "differs" if pair.differs else "no difference found" if ranking.decisive else "too little data"
     verdict += f", in favour of {second.label}" if pair.contrary else ""
     return [
         Cell(first.label),
         Cell(second.label),
-        gain_cell(difference),
+        gain_cell(difference, decimals=ranking.decimals),
         p_cell(pair.p),
         p_cell(pair.p_adjusted),
         Cell(verdict),
@@ -175,7 +175,7 @@ def _separate_tests(selection: Selection, overall: Ranking) -> list[Part]:
 def _diagram(report: Report, ranking: Ranking, context: str) -> Figure:
     standings = sorted(ranking.ranked, key=lambda standing: standing.mean_rank)
     rows = pd.DataFrame(
-        {"name": s.name, "label": s.label, "rank": s.mean_rank, "mean": s.mean}
+        {"name": s.name, "label": s.label, "rank": s.mean_rank, "mean": ranking.number(s.mean)}
         | {"colour": model_colour(report, s.setting.model), "row": row}
         for row, s in enumerate(standings)
     ).set_index("name")
@@ -210,7 +210,7 @@ def _x(field: str, count: int) -> alt.X:
 
 def _layers() -> tuple[Any, Any, alt.Color]:
     """The models, the bars and the models' colour."""
-    tips = charts.tooltips(Model="label:N", Mean_rank="rank:Q", Mean="mean:Q")
+    tips = charts.tooltips(Model="label:N", Mean_rank="rank:Q", Mean="mean:N")
     return (
         alt.Chart(charts.DATA).encode(tooltip=tips),
         alt.Chart(alt.NamedData("bars")),

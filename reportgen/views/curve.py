@@ -2,7 +2,9 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, Literal
@@ -191,17 +193,20 @@ def _figure(view: CurveView, plots: list[Plot], metric: str) -> list[Part]:
     crowded = means.groupby("panel")["series"].nunique().max() > FEW_LINES
     runs = runs[:0] if crowded or "runs" not in view.show else runs[runs["run"] < MOST_RUNS]
     name = labels.capital(plots[0].selection.metric_label(metric))
-    scale = charts.score_scale(pd.concat([means["mean"], means["low"], means["high"], runs["mean"]]))
+    scale = charts.score_scale(pd.concat([means["mean"], means["low"], means["high"], runs["mean"]]), metric)
     y = alt.Y("mean:Q", title=name, scale=scale, axis=alt.Axis(tickCount=5))
     x = x_axis(means["x"], means["at"], plots[0].x, view.log)
-    chart = _chart(x, y, list(styles.values()), plots)
+    decimals = METRICS[metric].decimals(means["mean"])
+    chart = _chart(partial(_layers, y, list(styles.values()), decimals), x, plots)
     title = f"{name} by {labels.spoken(view.x)}"
     caption = sentences(
         _caption(drawn),
         f"Faint lines are the single runs, up to {MOST_RUNS}." if len(runs) else "",
         f"Only the {MOST_LINES} best lines are drawn." if is_cut else "",
     )
-    span = f"Scores run from {number(means['mean'].min())} to {number(means['mean'].max())}."
+    span = (
+        f"Scores run from {number(means['mean'].min(), decimals)} to {number(means['mean'].max(), decimals)}."
+    )
     alt_text = f"{title}: {counted(len(styles), 'line')} in {counted(len(plots), 'panel')}. {span}"
     return [Figure(title, caption, alt_text, charts.spec(chart, rows=charts.kinds(mean=means, run=runs)))]
 
@@ -249,17 +254,17 @@ def _placed(plot: Plot, rows: pd.DataFrame, series: list[tuple[bool, str]]) -> p
     )
 
 
-def _chart(x: alt.X, y: alt.Y, styles: list[Style], plots: list[Plot]) -> Any:
+def _chart(layers: Callable[[alt.X, int], list[Any]], x: alt.X, plots: list[Plot]) -> Any:
     """Each group of plots starts a row, and one title serves all their x axes."""
     titles = [plot.titles for plot in plots]
     if len(plots) == 1:
-        return charts.multiples(_layers(x, y, styles, size=50), titles, 1)
+        return charts.multiples(layers(x, 50), titles, 1)
     groups = [plot.group for plot in plots] if any(plot.task for plot in plots) else [""] * len(plots)
     widest = max(Counter(groups).values())
     columns = 2 if widest in (1, 2, 4) else 3
     if columns == 3 and x["scale"]["type"] == "log" and len(x["axis"]["values"]) > 6:
         x["axis"]["values"] = charts.round_ticks(x["axis"]["values"])
-    every = charts.multiples(_layers(x.title(None), y, styles, size=30), titles, columns, ratio=0.62)
+    every = charts.multiples(layers(x.title(None), 30), titles, columns, ratio=0.62)
     every = every.resolve_axis(x="independent")
     rows = [
         every.transform_filter(
@@ -271,10 +276,10 @@ def _chart(x: alt.X, y: alt.Y, styles: list[Style], plots: list[Plot]) -> Any:
     return alt.vconcat(*rows, title=title).resolve_scale(x="shared")
 
 
-def _layers(x: alt.X, y: alt.Y, styles: list[Style], size: int) -> list[Any]:
+def _layers(y: alt.Y, styles: list[Style], decimals: int, x: alt.X, size: int) -> list[Any]:
     look, dash = channels(styles), channels(styles, "lines")["strokeDash"].legend(None)
     means, runs = (charts.layer(kind).encode(x=x, y=y, color=look["color"]) for kind in ("mean", "run"))
-    tips = charts.tooltips(Line="label:N", At="at:N", Mean="mean:Q", Standard_deviation="spread:Q")
+    tips = charts.tooltips(decimals, Line="label:N", At="at:N", Mean="mean:Q", Standard_deviation="spread:Q")
     band = means.transform_filter("isValid(datum.low)").mark_area(opacity=min(0.18, 0.45 / len(styles)))
     return [
         band.encode(y=alt.Y("low:Q", scale=y["scale"], title=y["title"]), y2="high:Q"),

@@ -58,6 +58,7 @@ class ProjectionView(View):
     heading = "Principal components"
     usual_page = "Data"
     projects = True
+    accepts = "classification"
     useless_keys = ("best", "average")
 
     def mistakes(self, experiment: Experiment) -> Mistakes:

@@ -9,7 +9,7 @@ import altair as alt
 import pandas as pd
 
 from reportgen.analysis.inference.ranking import Ranking, Standing
-from reportgen.analysis.prose.words import number, sentences
+from reportgen.analysis.prose.words import sentences
 from reportgen.analysis.report import Report
 from reportgen.spec.experiment import ALL
 from reportgen.views.kit import charts
@@ -79,11 +79,13 @@ def _table(ranking: Ranking) -> Table:
     columns = {
         "Rank": [Cell(str(s.place or ""), s.place) for s in standings],
         "Model": [Cell(s.label) for s in standings],
-        capital(ranking.metric_label): [score_cell(s.mean, s.spread, s.reason, s.mark) for s in standings],
+        capital(ranking.metric_label): [
+            score_cell(s.mean, s.spread, s.reason, s.mark, ranking.decimals) for s in standings
+        ],
     }
     has_interval = any(not math.isnan(s.low) for s in standings)
     if has_interval:
-        columns["Interval"] = list(map(_interval, standings))
+        columns["Interval"] = [_interval(ranking, standing) for standing in standings]
     if any(not math.isnan(s.mean_rank) for s in standings):
         columns["Mean rank"] = [
             BLANK if math.isnan(s.mean_rank) else Cell(f"{s.mean_rank:.2f}", s.mean_rank) for s in standings
@@ -105,16 +107,16 @@ def _table(ranking: Ranking) -> Table:
     return by_columns(_heading(ranking), caption, columns, row_headers=2)
 
 
-def _interval(standing: Standing) -> Cell:
+def _interval(ranking: Ranking, standing: Standing) -> Cell:
     if math.isnan(standing.low):
         return BLANK
     low, high = float(standing.low), float(standing.high)
-    return Cell(f"{number(low)} to {number(high)}", further=(("from", low), ("to", high)))
+    return Cell(f"{ranking.number(low)} to {ranking.number(high)}", further=(("from", low), ("to", high)))
 
 
 def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> Figure:
     rows = pd.DataFrame(
-        {"label": s.label, "mean": s.mean, "low": s.low, "high": s.high, "text": number(s.mean)}
+        {"label": s.label, "mean": s.mean, "low": s.low, "high": s.high, "text": ranking.number(s.mean)}
         | {
             "row": row,
             "colour": model_colour(report, s.setting.model),
@@ -122,13 +124,16 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
         }
         for row, s in enumerate(standings)
     )
-    scale = charts.score_scale(rows[["mean", "low", "high"]].stack())
+    scale = charts.score_scale(rows[["mean", "low", "high"]].stack(), ranking.metric)
     x = alt.X("mean:Q", title=capital(ranking.metric_label), scale=scale, axis=alt.Axis(tickCount=6))
+    room = 20 + 7 * max(map(len, rows["text"]))  # for the means, which stand between labels and plot
     y = alt.Y(
-        "row:O", title=None, axis=charts.label_axis(rows["label"], domain=False, labelFontSize=12, offset=54)
+        "row:O",
+        title=None,
+        axis=charts.label_axis(rows["label"], domain=False, labelFontSize=12, offset=room),
     )
     colour = alt.Color("colour:N", scale=None)
-    tips = charts.tooltips(Model="label:N", Mean="mean:Q", From="low:Q", To="high:Q")
+    tips = charts.tooltips(ranking.decimals, Model="label:N", Mean="mean:Q", From="low:Q", To="high:Q")
     base = alt.Chart().encode(y=y, tooltip=tips)
     width, step = 400, 24 if len(rows) <= 20 else 17
     dots = base.encode(x=x, color=colour)
@@ -146,6 +151,8 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
         f"A line is a {ranking.interval}." if rows["low"].notna().any() else "",
         "Open dots differ significantly from the best." if rows["open"].any() else "",
     )
-    ends = [f"{standing.label} at {number(standing.mean)}" for standing in (standings[0], standings[-1])]
+    ends = [
+        f"{standing.label} at {ranking.number(standing.mean)}" for standing in (standings[0], standings[-1])
+    ]
     alt_text = f"Dot plot of {ranking.metric_label}, from {ends[0]} to {ends[1]}."
     return Figure(_heading(ranking), caption, alt_text, charts.spec(chart, rows=rows))

@@ -17,6 +17,7 @@ from reportgen.views.errors import ErrorsView
 from reportgen.views.kit import labels
 from reportgen.views.kit.parts import MOST_OPEN, Figure, Panel, Paragraph, Part, Section
 from reportgen.views.ranking import headline_figure, ranking_sections
+from reportgen.views.residuals import ResidualsView
 from reportgen.views.roc import RocView
 from reportgen.views.table import TableView
 from reportgen.views.text import TextView
@@ -39,7 +40,7 @@ def sections(report: Report) -> list[Section]:
         for index, view in enumerate(chosen):
             parts = view.draw(report)
             if parts or not is_automatic:
-                found.append(Section(_title(view), _page(chosen, index), parts or [NOTHING]))
+                found.append(Section(_title(view), _page(report, chosen, index), parts or [NOTHING]))
     return found + closing
 
 
@@ -62,13 +63,13 @@ def _title(view: View) -> str:
     return view.title or (f"{view.heading} by {labels.spoken(view.along)}" if view.along else view.heading)
 
 
-def _page(chosen: list[View], index: int) -> Page:
+def _page(report: Report, chosen: list[View], index: int) -> Page:
     """Text goes with the view that follows it, or else with the one before."""
     for view in (*chosen[index:], *reversed(chosen[:index])):
         if view.page:
             return view.page
         if not isinstance(view, TextView):
-            return PAGES.get(view.along, view.usual_page)
+            return PAGES.get(view.along, view.usual_page or report.target.words.page)
     return "Summary"
 
 
@@ -145,6 +146,7 @@ def _details(report: Report) -> Iterator[View]:
     )
     if binary:
         yield RocView(where=where)
+    yield ResidualsView(where=where)
     yield SlicesView(where=where)
     if report.experiment.publish.items:
         yield ErrorsView(where=where)

@@ -12,7 +12,15 @@ from reportgen.spec.base import Many, Text
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.views import MetricView, Mistakes
 from reportgen.views.kit import labels
-from reportgen.views.kit.grid import WIDEST, Grid, higher_is_better, summarise, tested_marks, with_figures
+from reportgen.views.kit.grid import (
+    WIDEST,
+    Grid,
+    Summary,
+    higher_is_better,
+    summarise,
+    tested_marks,
+    with_figures,
+)
 from reportgen.views.kit.labels import SETTING
 from reportgen.views.kit.parts import Cell, Part, gain_cell, score_cell
 from reportgen.views.kit.selection import Selection, scored_panels
@@ -76,7 +84,7 @@ def _table(view: TableView, grid: Grid, selection: Selection, metrics: list[str]
     )
     marks, marked = tested_marks(grid, selection, summary.means)
     if view.summary:
-        figures = _figures(summary.means, marks)
+        figures = _figures(summary, marks)
         cells = with_figures(summary.means, {name.capitalize(): figures[name] for name in view.summary})
         deviation = "The deviation is the sample standard deviation." if "deviation" in view.summary else ""
         caption = sentences(f"Over {summary.over or 'one run'}.", deviation, summary.warning)
@@ -86,8 +94,8 @@ def _table(view: TableView, grid: Grid, selection: Selection, metrics: list[str]
     return grid.of_metrics(selection, cells, metrics, sentences(caption, marked if is_marked else ""))
 
 
-def _figures(means: pd.DataFrame, marks: pd.Series) -> dict[str, list[Cell]]:
-    higher = higher_is_better(means)
+def _figures(summary: Summary, marks: pd.Series) -> dict[str, list[Cell]]:
+    means, higher = summary.means, higher_is_better(summary.means)
     reasons = means["reason"].where(means["mean"].isna(), "one value has no deviation")
     values = {
         "mean": means["mean"],
@@ -97,8 +105,8 @@ def _figures(means: pd.DataFrame, marks: pd.Series) -> dict[str, list[Cell]]:
     }
     return {
         name: [
-            score_cell(value, reason=reason, mark=name == "mean" and mark)
-            for value, reason, mark in zip(column, reasons, marks, strict=True)
+            score_cell(value, reason=reason, mark=name == "mean" and mark, decimals=decimals)
+            for value, reason, mark, decimals in zip(column, reasons, marks, summary.decimals, strict=True)
         ]
         for name, column in values.items()
     }
@@ -122,7 +130,10 @@ def _gap_table(axis: str, grid: Grid, selection: Selection, metrics: list[str]) 
         ]
         for end, word in zip(ends, words, strict=True)
     }
-    figures["Gap"] = list(map(gain_cell, gaps.means["mean"], gaps.means["spread"], gaps.means["reason"]))
+    decimals = summarise(selection, ends[1], by).decimals
+    figures["Gap"] = list(
+        map(gain_cell, *(gaps.means[name] for name in ("mean", "spread", "reason")), decimals)
+    )
     repeats = "Repeats are averaged first." if ends[0]["repeat"].nunique() > 1 else ""
     caption = sentences(
         "The gap is the second score minus the first.", repeats, gaps.caption("± after a gap")

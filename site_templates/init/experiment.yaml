@@ -11,8 +11,9 @@ target: {{ target | quoted }}
 data: {builtin: wine}
 {% endif %}
 
-# That is enough for a full report on six common classifiers. To choose for yourself:
-# title: Which classifier is best
+# That is enough for a full report on common models, whether the target holds classes or numbers.
+# To choose for yourself (for numbers, with SVR and RandomForestRegressor):
+# title: Which model is best
 # models:
 #   svm: [StandardScaler, {SVC: {C: 10}}]
 #   forest: RandomForestClassifier

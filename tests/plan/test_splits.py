@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reportgen import UserError
-from reportgen.plan.splits import cross_validation, stratified_order
+from reportgen.plan.splits import Items, cross_validation, stratified_order
 from tests.tables import blobs
 
 NB = "\nmodels: [GaussianNB]"
@@ -114,7 +114,7 @@ def test_grouped_folds_are_whole_even_and_new_in_each_repeat(seed, folds, one_cl
         if one_class_each
         else random.randint(3, size=len(groups))
     )
-    first, second = islice(cross_validation(truth, groups, folds, seed), 2)
+    first, second = islice(cross_validation(Items(truth, groups), folds, seed), 2)
     assert sorted(np.concatenate(first)) == list(range(len(groups)))
     assert len(first) == folds
     assert sum(len(set(groups[test])) for test in first) == 120

@@ -1,6 +1,7 @@
 """Fits that failed, stopped early, learnt nothing, or got input that does not suit them."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import sqrt
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from reportgen.analysis.checks.leaks import found
 from reportgen.analysis.checks.note import Case, Fix, check, in_model, in_source, model_of, quoted, source_of
 from reportgen.analysis.inference.scoreboard import Scoreboard
-from reportgen.analysis.inference.significance import ALPHA, DIGITS
+from reportgen.analysis.inference.significance import ALPHA, rounded
 from reportgen.analysis.prose.words import listing, number
 from reportgen.analysis.scores.metrics import METRICS
 from reportgen.analysis.scores.scores import is_baseline
@@ -21,6 +22,7 @@ UNEVEN = 15  # how many times wider than the typical column one must be to drown
 BY_DISTANCE = {
     "KNeighborsClassifier", "RadiusNeighborsClassifier", "NearestCentroid", "SVC", "NuSVC",
     "GaussianProcessClassifier", "LabelPropagation", "LabelSpreading",
+    "KNeighborsRegressor", "RadiusNeighborsRegressor", "SVR", "NuSVR", "GaussianProcessRegressor",
 }  # fmt: skip
 KEEP_SCALE = {"SimpleImputer", "KNNImputer", "VarianceThreshold", "PCA", "TruncatedSVD"}
 
@@ -116,18 +118,20 @@ def no_better_than_baseline(board: Scoreboard) -> Iterator[Case]:
         if (
             task
             and baseline is not None
-            and (weak := [s for s in means if _is_weak(board, task, s, means[s] - baseline)])
+            and (weak := [s for s in means if _is_weak(board, task, s, means[s], baseline)])
         ):
-            names = listing(f"{board.label.setting(*setting)} ({number(means[setting])})" for setting in weak)
-            score = f"{board.label.metric(board.metric, {(data, name)})} of {number(baseline)}"
+            shown = partial(number, decimals=METRICS[board.metric].decimals(rows["mean"]))
+            names = listing(f"{board.label.setting(*setting)} ({shown(means[setting])})" for setting in weak)
+            score = f"{board.label.metric(board.metric, {(data, name)})} of {shown(baseline)}"
             yield Case(data, name, f"{names} did not clearly beat the baseline's {score}")
 
 
-def _is_weak(board: Scoreboard, task: Task, setting: Setting, difference: float) -> bool:
+def _is_weak(board: Scoreboard, task: Task, setting: Setting, mean: float, baseline: float) -> bool:
     """Without Holm's correction, since the question is about one model."""
-    lead = round(METRICS[board.metric].sign * difference, DIGITS)
-    # A test takes time, so only a lead within three standard errors of a coin's share gets one.
-    if not 0 < lead < min(1.5 / sqrt(sum(len(split.test) for split in task.folds)), 0.25):
+    metric, tested = METRICS[board.metric], sum(len(split.test) for split in task.folds)
+    lead = metric.sign * float(rounded(mean - baseline, baseline))
+    # A test takes time, so a share that leads by three standard errors of a coin's gets none.
+    if lead <= 0 or (metric.bounds == (0, 1) and lead >= min(1.5 / sqrt(tested), 0.25)):
         return lead <= 0
     ranking = board.rank(
         board.fitted[(board.points(board.fitted) == task.data) & (board.fitted.task == task.name)]

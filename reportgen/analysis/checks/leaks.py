@@ -45,7 +45,8 @@ def conflicts(board: Scoreboard) -> Iterator[Case]:
 )
 def giveaways(board: Scoreboard) -> Iterator[Case]:
     for row in (rows := found(board, "giveaway")):
-        sentence = f"The column “{row.subject}” alone predicts the class of {percent(row.value)} of the items"
+        explained = board.target.words.explained.format(percent(row.value))
+        sentence = f"The column “{row.subject}” alone predicts {explained}"
         fix = _without(board, row.data, [other.subject for other in rows if other.data == row.data])
         yield Case(row.data, row.task, sentence, fix)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from reportgen.analysis.checks.note import Case, Fix, check, in_model, model_of, new_model
@@ -68,10 +69,11 @@ def tempting_sweeps(board: Scoreboard) -> Iterator[Case]:
     ordered = means.sort_values("mean", ascending=not METRICS[board.metric].higher_is_better, kind="stable")
     defaults, best = means[means.params == DEFAULTS], ordered.drop_duplicates(place)
     for row in defaults.merge(best, on=place, suffixes=("_default", "")).itertuples():
-        if number(row.mean) != number(row.mean_default):
+        shown = partial(number, decimals=METRICS[board.metric].decimals([row.mean_default]))
+        if shown(row.mean) != shown(row.mean_default):
             sentence = (
-                f"{board.label.setting(row.features, row.model)} scores {number(row.mean)} with "
-                f"{board.label('params', row.params)}, and {number(row.mean_default)} at its defaults"
+                f"{board.label.setting(row.features, row.model)} scores {shown(row.mean)} with "
+                f"{board.label('params', row.params)}, and {shown(row.mean_default)} at its defaults"
             )
             fix = _tuned(row.model, model_of(board, row.point, row.model), json.loads(row.params))
             yield Case(row.point, row.task, sentence, fix)

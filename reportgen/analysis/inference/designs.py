@@ -9,7 +9,7 @@ import pandas as pd
 
 from reportgen.analysis.inference import significance
 from reportgen.analysis.inference.resampling import Resampler
-from reportgen.analysis.inference.significance import Friedman, Significance
+from reportgen.analysis.inference.significance import Friedman, Significance, subtracted
 from reportgen.analysis.prose.words import counted
 from reportgen.analysis.scores.metrics import Metric
 from reportgen.files import canonical, digest
@@ -69,7 +69,7 @@ class Trial:
         return self._on_test_sets(_means_by(sets, values), ratio)
 
     def _on_test_sets(self, values: Floats, ratio: float) -> Inference:
-        outcomes = [significance.corrected_t(a - b, ratio) for a, b in combinations(values.T, 2)]
+        outcomes = [significance.corrected_t(subtracted(a, b), ratio) for a, b in combinations(values.T, 2)]
         description = f"Nadeau and Bengio's corrected t-test over {counted(len(values), 'test set')}"
         ends = _t_ends(self.means, values, ratio)
         words = "95% confidence interval from the corrected variance over the test sets"
@@ -125,7 +125,7 @@ def over_data_sets(values: Floats, families: Ints, unit: str) -> Inference:
         shared = "since they share items, these count as" if merged else "here there are"
         reason = f"A test across {unit} needs {FEWEST_DATA_SETS} independent data sets, and {shared} {count}"
         return Inference(Tests(description=reason), intervals, values)
-    outcomes = [significance.wilcoxon(a - b) for a, b in combinations(independent.T, 2)]
+    outcomes = [significance.wilcoxon(subtracted(a, b)) for a, b in combinations(independent.T, 2)]
     over = (
         f"{count:,} independent data sets (those that share items were averaged)"
         if merged

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from math import nan
 from typing import Literal
@@ -12,14 +13,15 @@ import numpy as np
 from reportgen.analysis.inference.designs import Inference, Tests
 from reportgen.analysis.inference.significance import (
     ALPHA,
-    DIGITS,
     Friedman,
     Significance,
     holm,
     mean_ranks,
+    rounded,
     signed_ranks,
+    subtracted,
 )
-from reportgen.analysis.prose.words import counted, p_value
+from reportgen.analysis.prose.words import counted, number, p_value
 from reportgen.analysis.scores.metrics import METRICS
 from reportgen.results.records import Floats, Setting
 
@@ -106,6 +108,13 @@ class Ranking:
     def baseline(self) -> Standing | None:
         return next((standing for standing in self.ranked if standing.setting.is_baseline), None)
 
+    @cached_property
+    def decimals(self) -> int:
+        return METRICS[self.metric].decimals(standing.mean for standing in self.standings)
+
+    def number(self, value: float) -> str:
+        return number(value, self.decimals)
+
     def pair(self, first: Standing, second: Standing) -> Pair | None:
         return next((pair for pair in self.pairs if {pair.a, pair.b} == {first.name, second.name}), None)
 
@@ -159,7 +168,7 @@ def _pairs(
     adjusted = holm(np.array([outcome.p for outcome in outcomes])).tolist()
     may_differ = decisive and (tests.friedman is None or tests.friedman.p <= ALPHA)
     for (i, j), outcome, p in zip(indices, outcomes, adjusted, strict=True):
-        a, b, lead = entrants[i], entrants[j], (samples[:, i] - samples[:, j]).round(DIGITS)
+        a, b, lead = entrants[i], entrants[j], subtracted(samples[:, i], samples[:, j])
         wins, ties, losses = (int(count.sum()) for count in (lead > 0, lead == 0, lead < 0))
         differs = may_differ and p <= ALPHA
         contrary = differs and _leaning(tests.name, lead) * sign * (a.mean - b.mean) < 0
@@ -176,11 +185,11 @@ def _bounded(ends: Floats, entrants: Sequence[Standing], bounds: tuple[float, fl
     ends = np.broadcast_to(ends, (len(entrants), 2))
     if all(standing.mean <= bounds[1] for standing in entrants):  # Reported figures may be percentages.
         ends = ends.clip(*bounds)
-    return np.where(np.diff(ends).round(DIGITS) > 0, ends, nan)
+    return np.where(np.diff(rounded(ends)) > 0, ends, nan)
 
 
 def _marked(entrants: Sequence[Standing], sign: int, differing: Differing | None) -> Iterator[Standing]:
-    merit = {standing.name: round(sign * standing.mean, DIGITS) for standing in entrants}
+    merit = {standing.name: float(rounded(sign * standing.mean)) for standing in entrants}
     ordered = sorted(entrants, key=lambda standing: -merit[standing.name])
     merits = [merit[standing.name] for standing in ordered]
     tops = [name for name in merit if merit[name] == merits[0]]

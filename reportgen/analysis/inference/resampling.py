@@ -111,9 +111,10 @@ class Resampler:
             given = [swaps @ tallies for tallies in self.tallies]
             for pair in unsettled:
                 a, b = self.pairs[pair]
+                noise = 10**-DIGITS * np.abs(self.observed[[a, b]]).max()
                 gain = given[b] - given[a]
                 swapped = self._value(self.totals[a] + gain) - self._value(self.totals[b] - gain)
                 # An undefined difference counts as reached, which errs towards finding none.
-                reached[pair] += np.sum(~(np.abs(swapped) < abs(differences[pair]) - 10**-DIGITS))
+                reached[pair] += np.sum(~(np.abs(swapped) < abs(differences[pair]) - noise))
                 tried[pair] += len(swaps)
         return list(map(Significance, differences, (reached / tried).tolist()))

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy  # Its submodules load on first use, which a run that tests nothing never pays for.
@@ -27,6 +27,18 @@ class Friedman:
     critical_difference: float  # Nemenyi's
 
 
+def rounded(values: Any, like: Any = None) -> Floats:
+    """To `DIGITS` significant digits of `like`, by default of each value, so that no unit is too small."""
+    size = np.abs(values if like is None else like)
+    scale = 10 ** np.ceil(np.log10(np.where(size > 0, size, 1)))
+    return np.asarray(np.round(values / scale, DIGITS) * scale)
+
+
+def subtracted(first: Floats, second: Floats) -> Floats:
+    """Differences that are equal but for rounding come out equal."""
+    return rounded(first - second, np.abs([first, second]).max(initial=0))
+
+
 def smallest_p(units: int) -> float:
     """Of a test that flips the signs of so many units."""
     return math.ldexp(1, 1 - units)
@@ -34,7 +46,10 @@ def smallest_p(units: int) -> float:
 
 def corrected_t(differences: Floats, test_to_train: float) -> Significance:
     """Nadeau and Bengio 2003. Equal differences have no t, and get the sign test's p."""
-    mean, error = round(float(differences.mean()), DIGITS), standard_error(differences, test_to_train)
+    mean, error = (
+        float(rounded(differences.mean(), np.abs(differences).max())),
+        standard_error(differences, test_to_train),
+    )
     if error == 0:
         return Significance(math.nan, smallest_p(len(differences))) if mean else Significance(0.0, 1.0)
     return Significance(
@@ -44,7 +59,9 @@ def corrected_t(differences: Floats, test_to_train: float) -> Significance:
 
 def standard_error(values: Floats, test_to_train: float = 0) -> float:
     """Of the mean. Overlapping training sets add the second term."""
-    return math.sqrt(1 / len(values) + test_to_train) * round(float(values.std(ddof=1)), DIGITS)
+    return math.sqrt(1 / len(values) + test_to_train) * float(
+        rounded(values.std(ddof=1), np.abs(values).max())
+    )
 
 
 def t_margin(values: Floats, test_to_train: float = 0) -> float:
@@ -67,7 +84,7 @@ def mcnemar(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Significance
 
 def wilcoxon(differences: Floats) -> Significance:
     """Zeros keep their ranks and give half to each side, as in Demšar 2006."""
-    differences = differences.round(DIGITS)
+    differences = rounded(differences, np.abs(differences).max())
     if len(differences) > 13:
         return Significance(*map(float, scipy.stats.wilcoxon(differences, zero_method="zsplit")))
     # Up to here SciPy tries all signs if there are ties. This does the same a hundred times faster.
@@ -88,7 +105,7 @@ def subsets(units: int) -> Floats:
 
 def mean_ranks(scores: Floats) -> Floats:
     """Of each column over the rows. The highest score has rank 1."""
-    return np.asarray(scipy.stats.rankdata(-scores.round(DIGITS), axis=1).mean(axis=0))
+    return np.asarray(scipy.stats.rankdata(-rounded(scores), axis=1).mean(axis=0))
 
 
 def friedman(ranks: Floats, data_sets: int) -> Friedman:

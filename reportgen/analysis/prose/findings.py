@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen.analysis.inference.ranking import Ranking, Standing, verdicts
 from reportgen.analysis.inference.scoreboard import Scoreboard
 from reportgen.analysis.inference.significance import ALPHA
-from reportgen.analysis.prose.words import counted, listing, number, p_value, sentences
+from reportgen.analysis.prose.words import counted, listing, p_value, sentences
 from reportgen.analysis.scores.averages import GAPS, average
 from reportgen.analysis.scores.metrics import FAILED, METRICS
 from reportgen.spec.source import WHOLE
@@ -37,12 +37,12 @@ def finding(board: Scoreboard) -> Finding:
     opening, curve = _opening(board, ranking), _curve(board, ranking)
     is_alone = len(_models(ranking)) == 1
     if is_alone and len(curve) > 2 and ranking.baseline not in (ranking.best, *ranking.tied):
-        sentence, curve = f"{_subject(opening, ranking)} {_course(curve)}.", curve[:0]
+        sentence, curve = f"{_subject(opening, ranking)} {_course(ranking, curve)}.", curve[:0]
     else:
         sentence = f"{_lead(opening + _size(ranking, opening), ranking)}{_verdict(ranking, parts, scarce)}."
     details = [
-        *_score(ranking, board.target.baseline_rule),
-        f"Its score {_course(curve)}." if len(curve) else "",
+        *_score(ranking, board.target.words.baseline_rule),
+        f"Its score {_course(ranking, curve)}." if len(curve) else "",
         *_mean_rank(ranking),
         *([] if is_alone else _winners(parts)),
         *_caution(ranking, scarce),
@@ -103,25 +103,26 @@ def _subject(opening: str, ranking: Ranking) -> str:
 def _lead(opening: str, ranking: Ranking) -> str:
     top, *others = _models(ranking)
     if not others:
-        return f"{_subject(opening, ranking)} is {number(top.mean)}"
+        return f"{_subject(opening, ranking)} is {ranking.number(top.mean)}"
     level = [standing.label for standing in (top, *others) if standing.place == top.place]
     extreme = "highest" if METRICS[ranking.metric].higher_is_better else "lowest"
     among = " of the models" if top.place != 1 else ""
     verb = "share" if len(level) > 1 else "has"
-    return f"{opening}{listing(level)} {verb} the {extreme} {_metric(ranking)}{among} ({number(top.mean)})"
+    score = f"{extreme} {_metric(ranking)}{among} ({ranking.number(top.mean)})"
+    return f"{opening}{listing(level)} {verb} the {score}"
 
 
 def _verdict(ranking: Ranking, parts: list[Ranking], scarce: str) -> str:
     (top, *others), baseline = _models(ranking), ranking.baseline
     behind = [standing for standing in others if standing.place != top.place]
     if baseline and baseline.place == 1:
-        return f", which is no better than the baseline ({number(baseline.mean)})"
+        return f", which is no better than the baseline ({ranking.number(baseline.mean)})"
     if ranking.favoured:
         return f", but case by case the test favours {listing(one.label for one in ranking.favoured)}"
     if baseline in ranking.tied:
         if len(others) > 1 and (pair := ranking.pair(top, baseline)) and pair.p <= ALPHA:
             return ", but there is too little data to tell so many models apart"  # Alone, it would pass.
-        return f", but can't be told apart from the baseline ({number(baseline.mean)})"
+        return f", but can't be told apart from the baseline ({ranking.number(baseline.mean)})"
     if behind and ranking.decisive:
         return _against(ranking, behind)
     if behind and len(behind) == len(others) and parts and all(part.decisive for part in parts):
@@ -129,8 +130,8 @@ def _verdict(ranking: Ranking, parts: list[Ranking], scarce: str) -> str:
     if behind and scarce:
         return ", but there is too little data to tell the models apart"
     if baseline:
-        return f", against {number(baseline.mean)} for the baseline"
-    return f", followed by {behind[0].label} ({number(behind[0].mean)})" if behind else ""
+        return f", against {ranking.number(baseline.mean)} for the baseline"
+    return f", followed by {behind[0].label} ({ranking.number(behind[0].mean)})" if behind else ""
 
 
 def _against(ranking: Ranking, behind: list[Standing]) -> str:
@@ -164,11 +165,12 @@ def _score(ranking: Ranking, rule: str) -> Iterator[str]:
     if baseline and baseline.place != 1:
         pair, interval = ranking.pair(top, baseline), "Its 95% interval"
         test = f"; {p_value(pair.p_adjusted)}" if pair and ranking.decisive else ""
-        gap = f"{number(abs(top.mean - baseline.mean))} {'above' if top.mean > baseline.mean else 'below'}"
+        side = "above" if top.mean > baseline.mean else "below"
+        gap = f"{ranking.number(abs(top.mean - baseline.mean))} {side}"
         whose = f"the baseline, which {rule}"
-        yield f"{top.label} scores {gap} {whose} ({number(baseline.mean)}{test})."
+        yield f"{top.label} scores {gap} {whose} ({ranking.number(baseline.mean)}{test})."
     if not isnan(top.low):
-        yield f"{interval} runs from {number(top.low)} to {number(top.high)}."
+        yield f"{interval} runs from {ranking.number(top.low)} to {ranking.number(top.high)}."
 
 
 def _mean_rank(ranking: Ranking) -> Iterator[str]:
@@ -202,7 +204,7 @@ def _caution(ranking: Ranking, scarce: str) -> Iterator[str]:
     if ranking.units == 1 and (far := [one for one in ranking.tied if one.high < ranking.ranked[0].low]):
         yield (
             f"With {counted(len(ranking.pairs), 'pair')} to correct for, the test is weak: it does not set "
-            f"even {far[-1].label} ({number(far[-1].mean)}) apart."
+            f"even {far[-1].label} ({ranking.number(far[-1].mean)}) apart."
         )
     if not ranking.decisive and len(_models(ranking)) > 1:
         yield "" if ranking.units > 1 and not ranking.test else ranking.method  # The caption has it too.
@@ -227,13 +229,15 @@ def _curve(board: Scoreboard, ranking: Ranking) -> pd.Series:
     return curve if len(curve) > 1 and is_even else none
 
 
-def _course(curve: pd.Series) -> str:
-    near = (curve - curve.iloc[-1]).abs().iloc[::-1].cummax() <= 0.02
+def _course(ranking: Ranking, curve: pd.Series) -> str:
+    metric = METRICS[ranking.metric]
+    near = (curve - curve.iloc[-1]).abs().iloc[::-1].cummax() <= 0.02 * metric.unit(curve.tail(1))
+    within = "2%" if metric.has_unit else "0.02"
     enough, most = near[near].index.min(), curve.index[-1]
     return (
-        f"goes from {number(curve.iloc[0])} with {counted(curve.index[0], 'training item')} to "
-        f"{number(curve.iloc[-1])} with {'all' if most == WHOLE else f'{most:,}'}"
-        f"{f', and is within 0.02 of that from {enough:,} on' if enough < most else ''}"
+        f"goes from {ranking.number(curve.iloc[0])} with {counted(curve.index[0], 'training item')} to "
+        f"{ranking.number(curve.iloc[-1])} with {'all' if most == WHOLE else f'{most:,}'}"
+        f"{f', and is within {within} of that from {enough:,} on' if enough < most else ''}"
     )
 
 

@@ -1,11 +1,18 @@
 """Numbers and lists as they stand in a sentence."""
 
+import math
 from collections.abc import Iterable
 
 
-def number(value: float) -> str:
+def number(value: float, decimals: int = 3) -> str:
     """Rounded twice, so that the order of a sum can't tip a last 5 either way."""
-    return f"{round(float(value), 10):z.3f}".replace("-", "−")
+    return f"{round(float(value), decimals + 7):z,.{decimals}f}".replace("-", "−")
+
+
+def decimals_for(values: Iterable[float]) -> int:
+    """Enough for four digits of the smallest, unless that is next to nothing beside the largest."""
+    sizes = [abs(value) for value in values if 0 < abs(value) < math.inf] or [1]
+    return max(3 - math.floor(math.log10(max(min(sizes), max(sizes) / 10_000))), 0)
 
 
 def percent(share: float) -> str:

@@ -89,3 +89,48 @@ def break_even(positives: Floats, negatives: Floats) -> Floats:
 def _over_positives(values: Floats, positives: Floats, negatives: Floats) -> Floats:
     """Without negatives there is nothing to rank, so the mean is undefined and not perfect."""
     return ratio((positives * values).sum(-1), positives.sum(-1) * negatives.any(-1))
+
+
+class Moments(NamedTuple):
+    """Sums over the predictions, which is all that the metrics of numbers need."""
+
+    items: Floats
+    absolute_errors: Floats
+    squared_errors: Floats
+    truth: Floats
+    predicted: Floats
+    truth_squares: Floats
+    predicted_squares: Floats
+    products: Floats
+
+    @classmethod
+    def of(cls, truth: Floats, predicted: Floats) -> "Moments":
+        """Each prediction's share. The values are centred, so that large ones don't drown their spread."""
+        errors, truth, predicted = predicted - truth, truth - truth.mean(), predicted - truth.mean()
+        terms = 1.0, np.abs(errors), errors**2, truth, predicted, truth**2, predicted**2, truth * predicted
+        return cls(*np.broadcast_arrays(*terms))
+
+
+def rmse(sums: Moments) -> Floats:
+    return np.sqrt(ratio(np.maximum(sums.squared_errors, 0), sums.items))
+
+
+def mae(sums: Moments) -> Floats:
+    return ratio(sums.absolute_errors, sums.items)
+
+
+def r2(sums: Moments) -> Floats:
+    return 1 - ratio(sums.squared_errors, _scatter(sums.truth, sums.truth_squares, sums.items))
+
+
+def correlation(sums: Moments) -> Floats:
+    of_truth = _scatter(sums.truth, sums.truth_squares, sums.items)
+    of_predicted = _scatter(sums.predicted, sums.predicted_squares, sums.items)
+    shared = sums.products - ratio(sums.truth * sums.predicted, sums.items)
+    return ratio(shared, np.sqrt(of_truth) * np.sqrt(of_predicted)).clip(-1, 1)
+
+
+def _scatter(total: Floats, squares: Floats, items: Floats) -> Floats:
+    """The sum of squares around the mean; exactly zero where only rounding is left."""
+    scatter = squares - ratio(total**2, items)
+    return np.where(scatter > 1e-10 * squares, scatter, 0)

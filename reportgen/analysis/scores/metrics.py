@@ -5,15 +5,16 @@ So one `bincount` scores many settings, and a bootstrap or permutation only weig
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.analysis.prose.words import decimals_for
 from reportgen.analysis.scores import formulas
-from reportgen.analysis.scores.formulas import Counts, defined_mean, ratio
+from reportgen.analysis.scores.formulas import Counts, Moments, defined_mean, ratio
 from reportgen.results.records import Floats, Ints, Predictions, partition
 from reportgen.spec.base import Problem
 
@@ -45,10 +46,19 @@ class Metric(ABC):
     per_class: bool = False
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0, 1)
+    has_unit: bool = False  # whether it is in the target's unit
 
     @property
     def sign(self) -> int:
         return 1 if self.higher_is_better else -1
+
+    def decimals(self, values: Iterable[float]) -> int:
+        """How many to show of values that stand together."""
+        return decimals_for(values) if self.has_unit else 3
+
+    def unit(self, values: Iterable[float]) -> float:
+        """What differences between these values are small or large against."""
+        return float(np.nanmedian(np.abs([*values])) or 1) if self.has_unit else 1.0
 
     def parts(self, predictions: Predictions) -> list[Ints]:
         """The predictions that are tallied together. The value is the mean over the parts that have one."""
@@ -198,6 +208,50 @@ def _of_truth(predictions: Predictions) -> Floats:
     return predictions.probabilities[:, np.arange(len(truth)), truth].astype(float)
 
 
+@dataclass(frozen=True)
+class NumberMetric(Metric):
+    """From true and predicted numbers, pooled over the folds."""
+
+    formula: Callable[[Moments], Floats]
+    _: KW_ONLY
+    accepts: Problem = "regression"
+
+    def tally(self, predictions: Predictions, levels: int | None = None) -> Tally:
+        weights = np.stack(Moments.of(predictions.truth, predictions.predicted), axis=-1)
+        return Tally(
+            np.broadcast_to(np.arange(weights.shape[-1]), weights.shape), weights, weights.shape[-1:]
+        )
+
+    def columns(self, sums: Floats, positive: int | None) -> Floats:
+        return self.formula(Moments(*np.moveaxis(sums, -1, 0)))[..., None]
+
+
+class ExplainedVariance(NumberMetric):
+    def fold_values(self, whole: Predictions) -> Iterator[Floats]:
+        """Against the variance of all test items, so that the folds' values average to the score."""
+        for fold in whole.folds():
+            yield 1 - ratio(((fold.predicted - fold.truth) ** 2).mean(axis=1), whole.truth.var())
+
+
+@dataclass(frozen=True)
+class Correlation(NumberMetric):
+    _: KW_ONLY
+    of_ranks: bool = False
+    undefined: str = "the predictions or the true values are all equal"
+    bounds: tuple[float, float] = (-1, 1)
+
+    def tally(self, predictions: Predictions, levels: int | None = None) -> Tally:
+        if self.of_ranks:
+            ranks = _doubled_ranks(np.vstack([predictions.truth, predictions.predicted])[..., None])[..., 0]
+            predictions = replace(predictions, truth=ranks[0] / 2, outputs={"predicted": ranks[1:] / 2})
+        return super().tally(predictions)
+
+    def obstacles(self, predictions: Predictions) -> dict[str, Any]:
+        """The baseline's means differ between the folds only by what each fold leaves out."""
+        baselines = [i for i, setting in enumerate(predictions.settings) if setting.is_baseline]
+        return super().obstacles(predictions) | {"a constant has no correlation": baselines}
+
+
 def _class_metric(
     name: str, formula: Callable[[Counts], Floats], undefined: str, ignored: float = math.nan
 ) -> Metric:
@@ -223,5 +277,14 @@ METRICS: dict[str, Metric] = {
         RankingMetric("average_precision", "average precision", formulas.average_precision),
         RankingMetric("break_even", "break-even point", formulas.break_even),
         LogLoss("log_loss", "log loss", needs="probabilities", higher_is_better=False, bounds=(0, math.inf)),
+        NumberMetric(
+            "rmse", "RMSE", formulas.rmse, higher_is_better=False, bounds=(0, math.inf), has_unit=True
+        ),
+        NumberMetric("mae", "MAE", formulas.mae, higher_is_better=False, bounds=(0, math.inf), has_unit=True),
+        ExplainedVariance(
+            "r2", "R²", formulas.r2, undefined="the true values are all equal", bounds=(-math.inf, 1)
+        ),
+        Correlation("pearson", "Pearson’s r", formulas.correlation),
+        Correlation("spearman", "Spearman’s ρ", formulas.correlation, of_ranks=True),
     )
 }

@@ -73,5 +73,7 @@ def bundled(name: str) -> RawTable:
 
     bunch = getattr(datasets, f"load_{name}")()
     cells = pd.DataFrame(bunch.data, columns=list(map(str, bunch.feature_names)))
+    if "target_names" not in bunch:
+        return RawTable(cells.assign(progression=bunch.target), target="progression")
     cells["label"] = text_array([str(bunch.target_names[index]) for index in bunch.target])
     return RawTable(cells)

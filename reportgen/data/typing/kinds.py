@@ -44,14 +44,14 @@ class Spelling:
 def typed(cells: pd.Series, declared: Kind | None, spelling: Spelling) -> tuple[pd.Series, Column]:
     """A column's values, and how it was understood."""
     try:
-        values, kind, note = _read(cells, declared, spelling)
+        values, kind, note = read_column(cells, declared, spelling)
     except DataError as error:
         raise DataError(f"{error} Or list the column under `categories` or `drop`.") from None
     empty = values.map(len) == 0 if kind == "tags" else values == "" if kind == "text" else values.isna()
     return values, Column(str(cells.name), kind, int(np.count_nonzero(empty)), note)
 
 
-def _read(cells: pd.Series, kind: Kind | None, spelling: Spelling) -> tuple[pd.Series, Kind, str]:
+def read_column(cells: pd.Series, kind: Kind | None, spelling: Spelling) -> tuple[pd.Series, Kind, str]:
     if kind == "category":
         return (text := as_text(cells)).where(text != ""), kind, ""
     if kind in ("text", "tags", "image"):

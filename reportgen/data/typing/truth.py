@@ -1,17 +1,21 @@
 """The target column as classes, tags or numbers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from reportgen import limits
 from reportgen.data.formats.raw import as_text
-from reportgen.data.typing.kinds import Spelling
-from reportgen.data.typing.numbers import is_number, is_total
+from reportgen.data.typing.kinds import Spelling, read_column
+from reportgen.data.typing.numbers import bared, is_gap, is_number, is_total
 from reportgen.errors import DataError, suggest
 from reportgen.spec.source import Source
 from reportgen.text import gist, quoted
+
+MOST_NUMBERED = 20  # different numbers, up to which a target holds classes
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class TargetCells:
     are_tags: bool
     source: Source
     spelling: Spelling
+    last_row: Sequence[str]  # its cells that hold text
 
     @cached_property
     def _names(self) -> pd.Series:
@@ -27,6 +32,16 @@ class TargetCells:
         names, renamed = as_text(self.cells), self.source.classes
         names = names.map(lambda name: renamed.get(name, name)).astype("str") if renamed else names
         return names.where(names != "")
+
+    @property
+    def are_measurements(self) -> bool:
+        """Numbered classes are whole numbers, with a fair number of items each."""
+        counts = self._names.value_counts()
+        names = pd.Series(counts.index, dtype="str")
+        if len(names) <= MOST_NUMBERED or is_number(bared(names[~is_gap(names)])[0]).sum() < 0.9 * len(names):
+            return False
+        fractions = names.str.contains(r"[.,]\d*[1-9]").any()
+        return bool(fractions or counts.median() < 3 or (len(names) > 100 and counts.min() < 5))
 
     def as_classes(self) -> pd.Series:
         if tasks := self.source.tasks:
@@ -49,7 +64,20 @@ class TargetCells:
         return self._names
 
     def as_numbers(self) -> pd.Series:
-        raise NotImplementedError
+        cells = self.cells if self.cells.dtype.kind == "f" else as_text(self.cells)
+        try:
+            values, _, _ = read_column(cells, "number", self.spelling)
+        except DataError as error:
+            raise DataError(f"{error} The target is read as numbers.", ("target",)) from None
+        others = values.iloc[:-1]
+        if (
+            any(map(is_total, self.last_row))
+            and np.isclose([others.sum(), others.mean()], values.iloc[-1], rtol=0.01).any()
+        ):
+            raise DataError(
+                f"The last row, {values.index[-1]}, looks like a row of totals. Remove it.", ("target",)
+            )
+        return values
 
 
 def check_renamed(cells: pd.Series, source: Source) -> None:
@@ -62,12 +90,6 @@ def check_renamed(cells: pd.Series, source: Source) -> None:
 
 def _check_classes(labels: pd.Series, source: Source) -> None:
     counts = labels.value_counts()
-    if _is_measurement(counts):
-        raise DataError(
-            f"The target {labels.name!r} holds {len(counts):,} different numbers: it looks like regression. "
-            "Only classes can be predicted: name another `target`, or cut the numbers into ranges.",
-            ("target",),
-        )
     if len(counts) > limits.CLASSES:
         raise DataError(
             f"The target {labels.name!r} has {len(counts):,} classes, and the limit is {limits.CLASSES:,}. "
@@ -103,12 +125,3 @@ def _check_meant(labels: pd.Series, counts: pd.Series, source: Source) -> None:
                 f"or keep the class with `classes: {{{label!r}: {label!r}}}`.",
                 ("target",),
             )
-
-
-def _is_measurement(counts: pd.Series) -> bool:
-    """Numbered classes are whole numbers, with a fair number of items each."""
-    names = pd.Series(counts.index, dtype="str")
-    if len(names) <= 20 or is_number(names).mean() < 0.9:
-        return False
-    fractions = names.str.contains(r"[.,]\d*[1-9]").any()
-    return bool(fractions or counts.median() < 3 or (len(names) > 100 and counts.min() < 5))

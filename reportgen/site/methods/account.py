@@ -39,10 +39,12 @@ def _compared(report: Report) -> Iterator[str]:
     models = [name for name in report.experiment.models if name in ran]
     plain = [task for task in report.results.tasks.values() if not _source(report, task).tasks]
     items = {one.name: one.items for one in data} | {task.data: len(task.items) for task in plain}
-    classes = f" in {span(len(task.target.classes) for task in plain)} classes" if plain else ""
-    compared = _some(report, report.target.model_noun, "model", models)
+    classes = (
+        report.target.words.extent.format(span(len(task.target.classes) for task in plain)) if plain else ""
+    )
+    compared = _some(report, report.target.words.model, "model", models)
     yield (
-        f"We compared {compared} and {report.target.baseline_noun} on "
+        f"We compared {compared} and {report.target.words.baseline} on "
         f"{_some(report, 'data set', 'source', [one.source for one in data])} of "
         f"{span(items.values())} items{classes}."
     )
@@ -80,13 +82,15 @@ def _design(report: Report, task: Task) -> str:
     source = _source(report, task)
     split, repeats = source.split, len({repeat for _, repeat in task.rounds})
     folds = span(map(len, task.rounds.values()))
-    stratified = "" if split.groups else "stratified "
+    stratified = "" if split.groups else report.target.words.stratified
     shares = (round(100 * len(one.test) / len(task.items)) for one in task.splits)
     held_out = f"{span(shares)}%" if split.groups else f"{100 * split.test_size:.3g}%"
     method = {
         "kfold": f"{stratified}{folds}-fold cross-validation",
         "holdout": f"a {stratified}random split that holds out {held_out} of the items",
         "leave_one_out": f"leave-one-{'group-out' if split.groups else 'out'} cross-validation",
+        "time": f"{folds} folds forward in time by “{split.column}”, each trained on the earlier items"
+        + (f" before a gap of {split.gap}" if split.gap else ""),
         "column": f"the fixed split in the column “{split.column}”"
         if split.test
         else f"holding out each value of “{split.column}” in turn ({folds} folds)",
@@ -123,13 +127,13 @@ def _sizes(report: Report) -> Iterator[str]:
         return
     sizes = [split.train_size for task in curves for split in task.splits]
     balance = {_balanced(_source(report, task)) for task in curves}
-    shares = " or ".join(
-        "equal class shares" if equal else "the data’s class shares" for equal in sorted(balance)
+    shares = " or".join(
+        " with equal class shares" if equal else report.target.words.drawn for equal in sorted(balance)
     )
     sources = dict.fromkeys(report.results.data[task.data].source for task in curves)
     some = f" for {_names(report, 'source', sources)}" if len(sources) < len(report.experiment.data) else ""
     yield (
-        f"Training sets of {span(sizes)} items were drawn{some} as nested subsets with {shares}, "
+        f"Training sets of {span(sizes)} items were drawn{some} as nested subsets{shares}, "
         "while the test items stayed fixed; rankings use the largest size."
     )
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import numpy as np
 
-from reportgen.analysis.prose.words import span
+from reportgen.analysis.prose.words import decimals_for, number, span
 from reportgen.analysis.report import Report
 from reportgen.results.records import Data, Task
 from reportgen.spec.experiment import ALL
@@ -85,12 +85,18 @@ def _range(numbers: Iterable[int]) -> int | str:
 
 def _classes(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
     for task in tasks:
-        for index, count in enumerate(np.bincount(task.truth, minlength=len(task.target.classes)).tolist()):
-            name = Cell(task.target.classes[index])
+        for index, text in enumerate(task.target.classes):
+            name, count = Cell(text), int(np.sum(task.truth == index))
             if index == task.target.positive:
                 name = replace(name, detail="positive", further=(("role", "positive"),))
             share = count / len(task.truth)
             yield _task(report, task), name, count, Cell(f"{share:.1%}", share)
+
+
+def _target(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
+    statistics = tasks[0].target.statistics(tasks[0].truth)
+    decimals = decimals_for(statistics.values())
+    yield from ((name, Cell(number(value, decimals), value)) for name, value in statistics.items())
 
 
 def _columns(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
@@ -121,6 +127,7 @@ TABLES = [
         _splits,
     ),
     ("Class counts", "Training and test items together.", ["Task", "Class", "Items", "Share"], _classes),
+    ("Target", "Training and test items together.", ["Statistic", "Value"], _target),
     (
         "Columns",
         "How each column was understood.",

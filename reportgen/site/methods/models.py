@@ -28,7 +28,7 @@ def model_parts(report: Report) -> Iterator[Part]:
     models = list(_models(report))
     yield from facts(
         "Models",
-        f"Steps in order, with the arguments that were set. The baseline {report.target.baseline_rule}.",
+        f"Steps in order, with their given arguments. The baseline {report.target.words.baseline_rule}.",
         ["Model", "Steps", "Search"],
         [(label, _steps(model) or "predictions made elsewhere", _search(model)) for label, model in models],
     )

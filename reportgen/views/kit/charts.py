@@ -5,6 +5,7 @@ legend or header looks the text up.
 """
 
 import json
+import math
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,8 @@ from typing import Any
 import altair as alt
 import numpy as np
 import pandas as pd
+
+from reportgen.analysis.scores.metrics import METRICS
 
 INK = "#767676"  # It reads on white and on black. The site swaps it for the colour of the text.
 FONT = "Arial, Liberation Sans, Helvetica, sans-serif"
@@ -85,10 +88,11 @@ def label_axis(labels: Iterable[str], ticks: bool = False, **options: Any) -> al
     return alt.Axis(labelExpr=lookup(labels), ticks=ticks, labelPadding=6, **options)
 
 
-def tooltips(**fields: str) -> list[alt.Tooltip]:
-    """Titles with their fields. Those of type Q show three decimals."""
+def tooltips(decimals: int = 3, /, **fields: str) -> list[alt.Tooltip]:
+    """Titles with their fields. The decimals are for those of type Q."""
+    formats: dict[str, Any] = {"Q": f",.{decimals}f", "N": alt.Undefined}
     return [
-        alt.Tooltip(field, title=title.replace("_", " "), format=".3f" if field[-1] == "Q" else alt.Undefined)
+        alt.Tooltip(field, title=title.replace("_", " "), format=formats[field[-1]])
         for title, field in fields.items()
     ]
 
@@ -142,10 +146,16 @@ def round_ticks(values: Sequence[float]) -> list[float]:
     )
 
 
-def score_scale(values: pd.Series) -> alt.Scale:
+def score_scale(values: pd.Series, metric: str) -> alt.Scale:
     """Tight around the values, but never so tight that noise looks like a difference."""
     low, high = float(values.min()), float(values.max())
-    slack = max(0.05 - (high - low), 0)
+    slack = max(0.05 * METRICS[metric].unit(values) - (high - low), 0)
     return alt.Scale(
         domain=[low - slack, high] if low >= slack else [low, high + slack], nice=True, zero=False
     )
+
+
+def round_step(least: float) -> float:
+    """The smallest round number that is no less."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= least * (1 - 1e-9))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.inference.significance import rounded
 from reportgen.analysis.prose.words import listing, sentences, span
 from reportgen.analysis.scores.averages import average
 from reportgen.analysis.scores.metrics import METRICS
@@ -19,7 +20,6 @@ from reportgen.views.kit.selection import Selection
 METRIC = "Metric"
 FIGURE = "Figure"  # the label column that tells apart several figures of one score
 WIDEST = 12  # columns; what would need more is parted into several tables
-EQUAL = 1e-12  # Means that differ by less differ only in the order of their sums.
 MOST_TESTED = 60  # contests in one table
 
 
@@ -102,13 +102,19 @@ class Summary:
         said = f"Means over {self.over}" + (f"; {spread} is their standard deviation." if spread else ".")
         return sentences(said if self.over else "", self.warning)
 
+    @property
+    def decimals(self) -> pd.Series:
+        """For each mean. Those of one metric get the same."""
+        by_metric = {name: METRICS[name].decimals(own) for name, own in self.means.groupby("metric")["mean"]}
+        return self.means["metric"].astype(str).map(by_metric)
+
     def cells(self, marks: Sequence[str] | None = None) -> list[Cell]:
         """Reported figures get no more digits than they came with."""
         means = self.means
         marks = [""] * len(means) if marks is None else marks
-        cells = list(map(score_cell, means["mean"], means["spread"], means["reason"], marks))
+        cells = list(map(score_cell, means["mean"], means["spread"], means["reason"], marks, self.decimals))
         texts = [cell.text for cell in cells if not cell.reason]
-        if not self.reported or self.over or not texts:
+        if not self.reported or self.over or not texts or (self.decimals < 3).any():
             return cells
         zeros = min(2, *(len(text) - len(text.rstrip("0")) for text in texts))
         return [cell if cell.reason else replace(cell, text=cell.text[: -zeros or None]) for cell in cells]
@@ -140,10 +146,10 @@ def best_marks(means: pd.DataFrame, within: Sequence[str]) -> pd.Series:
     Where all are equal, none is the best.
     """
     contests = [means[axis] for axis in ("metric", *within)]
-    merit = means["mean"].where(higher_is_better(means), -means["mean"])
+    merit = pd.Series(rounded(means["mean"].where(higher_is_better(means), -means["mean"])), means.index)
     merit = merit.where(means["count"] == means["count"].groupby(contests).transform("max"))
     rivals = merit.groupby(contests)
-    is_best = (merit >= rivals.transform("max") - EQUAL) & (rivals.transform("min") < merit - EQUAL)
+    is_best = (merit == rivals.transform("max")) & (rivals.transform("min") < merit)
     return pd.Series(np.where(is_best, "best", ""), means.index)
 
 

@@ -102,18 +102,22 @@ def dash(reason: object) -> Cell:
     return Cell("–", reason=reason if isinstance(reason, str) and reason else "undefined")
 
 
-def score_cell(value: float, spread: float = math.nan, reason: object = "", mark: Any = None) -> Cell:
+def score_cell(
+    value: float, spread: float = math.nan, reason: object = "", mark: Any = None, decimals: int = 3
+) -> Cell:
     if math.isnan(value):
         return dash(reason)
-    cell = Cell(number(value), float(value), mark=mark or None)
+    cell = Cell(number(value, decimals), float(value), mark=mark or None)
     if math.isnan(spread):
         return cell
-    return replace(cell, detail=f"± {number(spread)}", further=(("standard deviation", float(spread)),))
+    return replace(
+        cell, detail=f"± {number(spread, decimals)}", further=(("standard deviation", float(spread)),)
+    )
 
 
-def gain_cell(value: float, spread: float = math.nan, reason: object = "") -> Cell:
-    cell = score_cell(value, spread, reason)
-    return replace(cell, text=f"+{cell.text}") if value > 0 and cell.text != number(0) else cell
+def gain_cell(value: float, spread: float = math.nan, reason: object = "", decimals: int = 3) -> Cell:
+    cell = score_cell(value, spread, reason, decimals=decimals)
+    return replace(cell, text=f"+{cell.text}") if value > 0 and cell.text != number(0, decimals) else cell
 
 
 def count_cell(count: float) -> Cell:

@@ -1,19 +1,19 @@
 """Scores set against the default's, histograms of the gain, and the random draws."""
 
-import math
+from functools import partial
 from typing import Any
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.inference.significance import rounded
 from reportgen.analysis.prose.words import listing, percent, sentences
 from reportgen.analysis.scores.averages import PLACE, average
 from reportgen.analysis.scores.metrics import FAILED, METRICS
 from reportgen.files import canonical
 from reportgen.results.records import DEFAULTS
 from reportgen.views.kit import charts, labels
-from reportgen.views.kit.grid import EQUAL
 from reportgen.views.kit.labels import SETTING
 from reportgen.views.kit.parts import (
     MOST_PANELS,
@@ -44,15 +44,13 @@ def gains(selection: Selection, metric: str) -> pd.DataFrame:
     )
     default = means["unit"].map(means[means["params"] == DEFAULTS].set_index("unit")["value"])
     gain = (means["value"] - default) * METRICS[metric].sign
-    return means.assign(default=default, gain=gain.mask(gain.abs() < EQUAL, 0))
+    return means.assign(default=default, gain=rounded(gain, default))
 
 
-def bin_width(gain: pd.Series, count: int) -> float:
-    """A round number, and no less than the steps that the scores move in, which would leave bins empty."""
-    steps = np.diff(np.unique([0, *gain.dropna().round(9)]))
-    rough = max(steps.sum() / count, steps.min() if len(steps) > 2 else 0.002)
-    power = 10.0 ** math.floor(math.log10(rough))
-    return next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough - EQUAL)
+def bin_width(values: pd.Series, count: int, unit: float) -> float:
+    """A round number, and no less than the steps that the values move in, which would leave bins empty."""
+    steps = np.diff(np.unique([0, *(values.dropna() / unit).round(9)]))
+    return charts.round_step(unit * max(steps.sum() / count, steps.min() if len(steps) > 2 else 0.002))
 
 
 def bins(gain: pd.Series, width: float) -> pd.DataFrame:
@@ -82,7 +80,7 @@ def histogram(title: str, of: str, domain: Any = alt.Undefined) -> list[Any]:
             y2=alt.datum(0),
             color=alt.Color("colour:N", scale=None),
             opacity=alt.when(alt.datum.high > 0).then(alt.value(1)).otherwise(alt.value(0.4)),
-            tooltip=charts.tooltips(Above="low:Q", Up_to="high:Q", Share="share:Q"),
+            tooltip=charts.tooltips(Above="low:N", Up_to="high:N", Share="share:Q"),
         )
     )
     zero = (
@@ -105,25 +103,25 @@ def draws(selection: Selection, metric: str) -> list[Part]:
     note = sentences(
         f"Each draw counts once on each of {units} data sets." if units > 1 else "", selection.context()
     )
-    return [*_figure(selection, metric, found, note), _table(selection.metric_label(metric), found, note)]
+    return [*_figure(selection, metric, found, note), _table(selection, metric, found, note)]
 
 
 def _share_above(rows: pd.DataFrame) -> float:
     return float((rows["gain"].dropna() > 0).mean())
 
 
-def _table(name: str, found: dict[str, pd.DataFrame], note: str) -> Table:
-    every = found.values()
+def _table(selection: Selection, metric: str, found: dict[str, pd.DataFrame], note: str) -> Table:
+    every, name = found.values(), selection.metric_label(metric)
+    decimals = METRICS[metric].decimals(rows["default"].mean() for rows in every)
+    score, gain = (partial(cell, reason=NO_SCORE, decimals=decimals) for cell in (score_cell, gain_cell))
     columns = {
         "Model": list(map(Cell, found)),
         "Draws": [count_cell(len(rows)) for rows in every],
         "Failed": [count_cell(rows["failed"].sum()) for rows in every],
-        f"Default {name}": [score_cell(rows["default"].mean(), reason=NO_SCORE) for rows in every],
+        f"Default {name}": [score(rows["default"].mean()) for rows in every],
         "Above the default": [share_cell(_share_above(rows), NO_SCORE) for rows in every],
-        "Mean gain": [gain_cell(rows["gain"].mean(), rows["gain"].std(), NO_SCORE) for rows in every],
-        "Gain of the best": [
-            gain_cell(rows.groupby("unit")["gain"].max().mean(), reason=NO_SCORE) for rows in every
-        ],
+        "Mean gain": [gain(rows["gain"].mean(), rows["gain"].std()) for rows in every],
+        "Gain of the best": [gain(rows.groupby("unit")["gain"].max().mean()) for rows in every],
     }
     caption = sentences(
         "Shares and gains are of the draws that have a score; ± is their standard deviation.",
@@ -139,7 +137,7 @@ def _figure(selection: Selection, metric: str, found: dict[str, pd.DataFrame], n
         return []
     name = selection.metric_label(metric)
     rows = pd.concat(
-        bins(own["gain"], bin_width(own["gain"], 24)).assign(
+        bins(own["gain"], bin_width(own["gain"], 24, METRICS[metric].unit(own["default"]))).assign(
             panel=panel, colour=model_colour(selection.report, own["model"].iloc[0])
         )
         for panel, own in enumerate(found.values())
@@ -148,7 +146,7 @@ def _figure(selection: Selection, metric: str, found: dict[str, pd.DataFrame], n
     layers = histogram(f"Gain in {name}", "draws")
     chart = charts.multiples(layers, titles, 2 if len(found) in (2, 4) else 3, ratio=0.65, gap=50)
     chart = chart.resolve_scale(x="independent", y="independent")
-    reading = "Random settings minus the default. Those in solid bars, right of the dashed line, beat it."
+    reading = "The gain over the default. The settings in solid bars, right of the dashed line, beat it."
     alt_text = (
         f"Histograms of the gain over the default: {listing((' has '.join(t) for t in titles), MOST_PANELS)}."
     )

@@ -1,7 +1,7 @@
 """One-parameter sweeps, and the gain S of their best value over the default."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import altair as alt
@@ -9,6 +9,7 @@ import pandas as pd
 
 from reportgen.analysis.prose.words import counted, listing, sentences
 from reportgen.analysis.report import Report
+from reportgen.analysis.scores.metrics import METRICS
 from reportgen.files import canonical
 from reportgen.results.records import DEFAULTS
 from reportgen.views.kit import charts, labels
@@ -58,8 +59,8 @@ def sweeps(selection: Selection, metric: str) -> list[Part]:
     if not found:
         return []
     name = selection.metric_label(metric)
-    figures = panels(found, lambda own: _figure(selection.report, name, own))
-    return [_table(name, found, selection.context()), *figures]
+    figures = panels(found, lambda own: _figure(selection.report, metric, name, own))
+    return [_table(metric, name, found, selection.context()), *figures]
 
 
 def _sweeps(selection: Selection, metric: str) -> list[Sweep]:
@@ -81,21 +82,23 @@ def _best_value(sweep: Sweep) -> str:
     return str(means.idxmax()) if means.max() > 0 else sweep.default_text
 
 
-def _table(metric: str, found: list[tuple[str, list[Sweep]]], context: str) -> Table:
+def _table(metric: str, label: str, found: list[tuple[str, list[Sweep]]], context: str) -> Table:
     every = [sweep for _, own in found for sweep in own]
     winners, units = [sweep.winners for sweep in every], max(sweep.units for sweep in every)
-    name, failed = labels.capital(metric), pd.Series([sweep.scores["failed"].sum() for sweep in every])
+    decimals = METRICS[metric].decimals(best["default"].mean() for best in winners)
+    score = partial(score_cell, reason=NO_DEFAULT, decimals=decimals)
+    name, failed = labels.capital(label), pd.Series([sweep.scores["failed"].sum() for sweep in every])
     columns = {
         "Model": [Cell(title) for title, own in found for _ in own],
         "Parameter": [Cell(sweep.parameter) for sweep in every],
         ("Value", "Default"): [Cell(sweep.default_text) for sweep in every],
         ("Value", "Best"): [Cell(_best_value(sweep)) for sweep in every],
-        (name, "Default"): [score_cell(best["default"].mean(), reason=NO_DEFAULT) for best in winners],
-        (name, "Best"): [score_cell(best["value"].mean(), reason=NO_DEFAULT) for best in winners],
-        "Gain S": [score_cell(best["gain"].mean(), best["gain"].std(), NO_DEFAULT) for best in winners],
+        (name, "Default"): [score(best["default"].mean()) for best in winners],
+        (name, "Best"): [score(best["value"].mean()) for best in winners],
+        "Gain S": [score(best["gain"].mean(), best["gain"].std()) for best in winners],
     }
     if units > 1:
-        columns["Largest S"] = [score_cell(best["gain"].max(), reason=NO_DEFAULT) for best in winners]
+        columns["Largest S"] = [score(best["gain"].max()) for best in winners]
     if failed.any():
         columns["Failed"] = list(map(count_cell, failed))
     several = (
@@ -108,23 +111,29 @@ def _table(metric: str, found: list[tuple[str, list[Sweep]]], context: str) -> T
         "The best is picked on the test items, so S overstates what tuning would gain.",
         context,
     )
-    return by_columns(f"Sweeps: gain in {metric}", caption, columns, row_headers=2)
+    return by_columns(f"Sweeps: gain in {label}", caption, columns, row_headers=2)
 
 
-def _figure(report: Report, metric: str, own: list[Sweep]) -> list[Part]:
+def _figure(report: Report, metric: str, label: str, own: list[Sweep]) -> list[Part]:
     own = [sweep for sweep in own if sweep.points["value"].notna().any()]
     if not own:
         return []
     colour, units = model_colour(report, own[0].model), max(sweep.units for sweep in own)
-    scale = charts.score_scale(pd.concat([sweep.points["value"] for sweep in own]))
-    y = alt.Y("value:Q", title=labels.capital(metric), scale=scale, axis=alt.Axis(tickCount=4))
+    values = pd.concat([sweep.points["value"] for sweep in own])
+    scale, decimals = charts.score_scale(values, metric), METRICS[metric].decimals(values)
+    y = alt.Y("value:Q", title=labels.capital(label), scale=scale, axis=alt.Axis(tickCount=4))
     every = pd.concat([sweep.winners["gain"] for sweep in own])
-    width, has_histogram = bin_width(every, 10), units > FEW_UNITS and not every.empty
+    width, has_histogram = (
+        bin_width(every, 10, METRICS[metric].unit(values)),
+        units > FEW_UNITS and not every.empty,
+    )
     plots, tables = [], {}
     for number, sweep in enumerate(own):
         data = alt.NamedData(f"rows{number}")
         tables[data.name] = _rows(sweep, colour, width)
-        plots.append(alt.layer(*_layers(sweep, y, colour), data=data).properties(width=280, height=160))
+        plots.append(
+            alt.layer(*_layers(sweep, y, colour, decimals), data=data).properties(width=280, height=160)
+        )
         if has_histogram:
             layers = histogram("Gain S", "data sets", [-width, max(5 * width, every.max() + width)])
             plots.append(alt.layer(*layers, data=data).properties(width=240, height=160))
@@ -134,7 +143,7 @@ def _figure(report: Report, metric: str, own: list[Sweep]) -> list[Part]:
         lines if units > 1 else "",
         "Beside each sweep is the distribution of S; the pale bar is no gain." if has_histogram else "",
     )
-    title = f"{labels.capital(metric)} by {listing(sweep.parameter for sweep in own)}"
+    title = f"{labels.capital(label)} by {listing(sweep.parameter for sweep in own)}"
     spec = charts.spec(alt.concat(*plots, columns=2, spacing=28), **tables)
     return [Figure(title, caption, f"{title}, on {counted(units, 'data set')}.", spec)]
 
@@ -149,10 +158,13 @@ def _rows(sweep: Sweep, colour: str, width: float) -> pd.DataFrame:
     )
 
 
-def _layers(sweep: Sweep, y: alt.Y, colour: str) -> list[Any]:
+def _layers(sweep: Sweep, y: alt.Y, colour: str, decimals: int) -> list[Any]:
     x = x_axis(sweep.points["x"], sweep.points[VALUE], sweep.parameter)
     means, runs = (charts.layer(kind).encode(x=x, y=y) for kind in ("mean", "run"))
-    default, tips = charts.layer("default").encode(x=x), charts.tooltips(Value="at:N", Mean="value:Q")
+    default, tips = (
+        charts.layer("default").encode(x=x),
+        charts.tooltips(decimals, Value="at:N", Mean="value:Q"),
+    )
     return [
         default.mark_rule(strokeDash=[4, 3], strokeWidth=1.2),
         default.mark_text(y=-7, fontSize=11, text="default"),
