@@ -22,4 +22,4 @@ models:
     steps: [{RandomForestRegressor: {max_features: 0.33}}]
 
 sizes: [25, 50, 100, 200, all]
-metrics: [rmse, mae, r2]
+metrics: [rmse, r2]

@@ -96,7 +96,8 @@ class _Residuals:
 
     def multiples(self, layers: list[Any], ratio: float) -> Any:
         columns = 2 if len(self.titles) in (2, 4) else 3
-        return charts.multiples(layers, [[title] for title in self.titles], columns, ratio=ratio)
+        chart = charts.multiples(layers, [[title] for title in self.titles], columns, ratio=ratio)
+        return chart.resolve_axis(x="independent") if any(self.titles) else chart
 
 
 def _against_truth(residuals: _Residuals, note: str) -> Part:
@@ -108,7 +109,7 @@ def _against_truth(residuals: _Residuals, note: str) -> Part:
     rows = rows.assign(x=truth, y=rows["predicted"].clip(low, high - step / 1000))
     scale, axis = (
         alt.Scale(domain=[low, high], nice=False, zero=False),
-        alt.Axis(tickCount=4, format=_format(high)),
+        _axis(high),
     )
     x, y = (
         alt.X("x:Q", title="True", scale=scale, axis=axis),
@@ -146,7 +147,7 @@ def _against_truth(residuals: _Residuals, note: str) -> Part:
     )
     caption = sentences(
         reading,
-        "Right predictions lie on the dashed diagonal.",
+        "Exact predictions lie on the dashed diagonal.",
         f"{counted(beyond, 'prediction')} beyond the axes went to the edge." if beyond else "",
         note,
     )
@@ -166,7 +167,7 @@ def _histogram(residuals: _Residuals, note: str) -> Part:
     )
     shares = shares.assign(x=step * shares["error"], x2=step * (shares["error"] + 1)).drop(columns="error")
     reach = float(max(-shares["x"].min(), shares["x2"].max()))
-    axis = alt.Axis(tickCount=4, grid=False, format=_format(reach))
+    axis = _axis(reach, grid=False)
     x = alt.X(
         "x:Q", title="Predicted minus true", scale=alt.Scale(domain=[-reach, reach], nice=False), axis=axis
     )
@@ -197,8 +198,10 @@ def _histogram(residuals: _Residuals, note: str) -> Part:
     )
 
 
-def _format(largest: float) -> str:
-    return "~s" if abs(largest) >= 10_000 else "~g"
+def _axis(largest: float, **options: Any) -> alt.Axis:
+    """Large numbers are shortened, as in 200k."""
+    text = f"datum.value ? format(datum.value, '{'~s' if abs(largest) >= 10_000 else '~g'}') : 0"
+    return alt.Axis(tickCount=4, labelExpr=text, **options)
 
 
 def _table(residuals: _Residuals, note: str) -> Part:
