@@ -22,3 +22,11 @@ def predictions_of(truth, predicted, classes=2, positive=1, fold=None, **outputs
     return Predictions(
         target, truth, 0 * truth if fold is None else fold, given | {"predicted": np.asarray(predicted)}
     )
+
+
+def prices(rows=60, seed=0, unit=1.0):
+    """A number that depends on two of three measurements."""
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(rows, 3)).round(5)
+    price = (10 + values @ [2, -1, 0] + random.normal(size=rows)).round(4)
+    return pd.DataFrame(values, columns=list("xyz")).assign(label=price * unit)

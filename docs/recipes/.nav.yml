@@ -1,5 +1,6 @@
 nav:
   - text-genres.md
+  - regression.md
   - learning-curves.md
   - tuning.md
   - own-models.md

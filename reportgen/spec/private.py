@@ -85,7 +85,11 @@ def public(content: dict[str, Any]) -> dict[str, Any]:
     """The keys of an experiment file, with their private values hidden."""
     keys = dict(content)
     if "data" in keys:
-        keys["data"] = {name: _file(source) for name, source in named_sources(keys["data"]).items()}
+        sources = keys["data"]
+        are_named = isinstance(sources, dict) and all(isinstance(source, dict) for source in sources.values())
+        keys["data"] = {
+            name: _file(one) for name, one in (sources if are_named else named_sources(sources)).items()
+        }
     if "scores" in keys:
         keys["scores"] = _file(keys["scores"])
     for key in keys.keys() & {"features", "models"}:

@@ -1,0 +1,3 @@
+data: texts.csv
+positive: travel
+split: {folds: 2}
