@@ -104,7 +104,7 @@ def build(
 
 
 def export(experiment: PathLike, table: str, *, root: PathLike = ".") -> "DataFrame":
-    """One of the tables `splits`, `predictions`, `scores`, `fold_scores` and `comparisons`."""
+    """One of the tables `splits`, `predictions`, `scores`, `fold_scores`, `ranking` and `comparisons`."""
     import pandas as pd
 
     from reportgen.commands.render import exported

@@ -194,7 +194,9 @@ def verify(
 @app.command(epilog="Example: reportgen export penguins scores > scores.csv")
 def export(
     name: Annotated[str, typer.Argument(help="An experiment.", autocompletion=_names)],
-    table: Annotated[str, typer.Argument(help="splits, predictions, scores, fold_scores or comparisons.")],
+    table: Annotated[
+        str, typer.Argument(help="splits, predictions, scores, fold_scores, ranking or comparisons.")
+    ],
 ) -> None:
     """Write one table as CSV to standard output."""
     from reportgen.analysis.export import csv_text

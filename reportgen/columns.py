@@ -12,6 +12,7 @@ class LeftOut(StrEnum):
 
     NO = ""
     SPLITS_ROWS = "splits the rows"
+    SUBJECT = "names the subject"
     NOT_THE_TEXT = "is not the document's text"
     AMONG_SPARSE = "is one of the sparse columns"
     NEEDS_STEPS = "needs a feature set of its own"

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from reportgen.analysis.prose.words import counted
+from reportgen.analysis.prose.words import capital, counted, kept_together
 from reportgen.commands.context import Listener, Outcome
 
 if TYPE_CHECKING:
@@ -94,6 +94,8 @@ class Terminal(Listener):
         if outcome.overall:
             self.say(f"  {outcome.overall[0]['title']}", "dim")
         self._ranking(outcome.overall or outcome.standings, outcome.decimals)
+        for remark in outcome.remarks:
+            self.say(f"  {remark}")
         for note in outcome.notes:
             self.out.print(
                 Padding(
@@ -125,6 +127,8 @@ class Terminal(Listener):
         for source, own in groupby(checked.data, key=lambda planned: planned.data.source):
             first, *others = own
             self._data(f"{source} (the first of {len(others) + 1:,} data sets)" if others else source, first)
+        for text in checked.no_verdicts:
+            self.say(f"  {text}", "yellow")
         for source in checked.absent:
             self.say(f"  {source} is absent, so it was not checked and its fits are not counted.", "yellow")
         self.say("")
@@ -133,6 +137,8 @@ class Terminal(Listener):
         data = planned.data
         self.say(f"  {title}: {counted(data.items, 'item')}, target {data.target}. {' '.join(data.notes)}")
         self._left_out(data.left_out)
+        if clause := kept_together(data):
+            self.say(f"  {capital(clause)}.")
         for task in planned.tasks:
             self._left_out(task.left_out)
             self.say(f"  {task.target.summary(task.truth)}")

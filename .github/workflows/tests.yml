@@ -24,3 +24,14 @@ jobs:
       - if: matrix.resolution == 'highest'
         run: ruff check . && ruff format --check . && mypy && lint-imports
       - run: pytest -n auto
+
+  newest:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.x"
+          check-latest: true
+      - run: pip install . pytest pytest-xdist hypothesis xgboost-cpu
+      - run: python -m pytest -n auto tests/fitting tests/targets tests/plan

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.inference.ranking import Ranking
 from reportgen.analysis.report import Report
 from reportgen.analysis.scores.scores import Scored, by_class, frame, overall, scored
 from reportgen.results.records import AXES, Block, Predictions
@@ -26,8 +27,9 @@ def export(report: Report, table: str) -> Iterator[pd.DataFrame]:
     batches = _batched(pieces(report), len)
     for batch in chain([next(batches, [pd.DataFrame(columns=columns)])], batches):
         piece = pd.concat(batch, ignore_index=True)[columns]
-        types = dict.fromkeys(piece.select_dtypes("category"), "str") | {"size": "Int64"}
-        yield piece.astype(types).replace({"size": {WHOLE: pd.NA}})
+        types = dict.fromkeys(piece.select_dtypes("category"), "str")
+        sizes = {"size": piece["size"].astype("Int64").replace(WHOLE, pd.NA)} if "size" in piece else {}
+        yield piece.astype(types).assign(**sizes)
 
 
 def csv_text(table: pd.DataFrame, header: bool = True) -> str:
@@ -43,6 +45,8 @@ def csv_text(table: pd.DataFrame, header: bool = True) -> str:
 
 
 def _inert(column: pd.Series) -> pd.Series:
+    if column.dtype == "boolean":
+        return column.map({True: "true", False: "false"}, na_action="ignore")
     if column.dtype.kind != "O":
         return column
     risky = [value for value in column.unique() if isinstance(value, str) and FORMULA.match(value)]
@@ -100,15 +104,23 @@ def _frames(scores: Iterable[Scored], names: list[str]) -> Iterator[pd.DataFrame
     )
 
 
+def _rankings(report: Report) -> Iterator[pd.DataFrame]:
+    for ranking in report.every_ranking():
+        rows = pd.DataFrame(vars(standing) | standing.setting._asdict() for standing in ranking.standings)
+        yield rows.assign(**_where(report, ranking)).astype({"among_best": "boolean"})
+
+
 def _comparisons(report: Report) -> Iterator[pd.DataFrame]:
     for ranking in report.comparisons():
         if ranking.test:
-            shared = {key: getattr(ranking, key) for key in ("data", "task", "size", "metric", "test")}
-            if (
-                ranking.unit == "replicates" and len(report.means.drop_duplicates(["point", "task"])) > 1
-            ):  # Else points look alike.
-                shared["data"] = ranking.title
-            yield pd.DataFrame(map(vars, ranking.pairs)).assign(**shared)
+            yield pd.DataFrame(map(vars, ranking.pairs)).assign(**_where(report, ranking), test=ranking.test)
+
+
+def _where(report: Report, ranking: Ranking) -> dict[str, Any]:
+    """Replicates are named by their point if there are several, which would otherwise look alike."""
+    is_point = ranking.unit == "replicates" and ranking is not report.rank(report.focused, ranking.metric)
+    data = ranking.title if is_point else ranking.data
+    return {"data": data, "task": ranking.task, "size": ranking.size, "metric": ranking.metric}
 
 
 def _batched(things: Iterable[Any], rows: Callable[..., int]) -> Iterator[list[Any]]:
@@ -130,6 +142,24 @@ TABLES: dict[str, tuple[Callable[[Report], Iterator[pd.DataFrame]], list[str]]] 
     "fold_scores": (_fold_scores, [*AXES, "fold", "metric", "class", "value"]),
     "comparisons": (
         _comparisons,
-        ["data", "task", "size", "metric", "a", "b", "test", "statistic", "p", "p_adjusted"],
+        [
+            "data",
+            "task",
+            "size",
+            "metric",
+            "a",
+            "b",
+            "test",
+            "statistic",
+            "p",
+            "p_adjusted",
+            "difference",
+            "low",
+            "high",
+        ],
+    ),
+    "ranking": (
+        _rankings,
+        ["data", "task", "metric", "features", "model", "mean", "low", "high", "among_best"],
     ),
 }

@@ -10,6 +10,7 @@ from reportgen.analysis.prose.findings import Finding, finding
 CHECKS = [  # the gravest first
     fits.failures,
     leaks.twins,
+    leaks.parted_subjects,
     leaks.giveaways,
     leaks.named_identifiers,
     leaks.confounded_slices,

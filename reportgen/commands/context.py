@@ -58,4 +58,5 @@ class Outcome:
     standings: list[dict[str, Any]]
     overall: list[dict[str, Any]]  # the standings over all tasks, if there are too many to list
     decimals: int  # to show of the means
+    remarks: list[str]  # what the splits did unasked, and the finding if its scores are inflated
     notes: list[dict[str, str]]

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from reportgen.analysis.prose.words import kept_together, listing
 from reportgen.commands.context import Context
 from reportgen.fitting.estimators import current_versions, default_arguments, estimator_names
 from reportgen.fitting.outputs import declared
@@ -13,6 +14,7 @@ from reportgen.plan.extracts import extract_tables
 from reportgen.plan.missing import Missing
 from reportgen.plan.plan import AbsentDataError, Plan
 from reportgen.results.cache import Cache, open_cache, split_key
+from reportgen.results.migration import mended_steps
 from reportgen.results.read import Results
 from reportgen.results.records import CHOSEN, Manifest, Storage
 from reportgen.results.write import write_results
@@ -27,9 +29,10 @@ RECORDED = {"seed", "data", "features", "models", "scores", "metrics"}  # the ke
 
 def evaluate(context: Context, plan: Plan, fits: Path, folder: Path) -> tuple[Results, int]:
     """The new results in `folder`, and how many fits were made for them."""
-    experiment, versions = plan.experiment, _versions(context, plan, fits)
+    experiment, is_forced = plan.experiment, context.force or _explain_new_rules(context, plan)
+    versions = current_versions(experiment) if is_forced else _versions(context, plan, fits)
     with open_cache(fits, versions) as cache:
-        missing = Missing(plan, None if context.force else cache)
+        missing = Missing(plan, None if is_forced else cache)
         workloads, small = missing.workloads(), missing.reported() | extract_tables(plan)
         for mistake in plan.mistakes:
             if isinstance(mistake, AbsentDataError) and experiment.sources[mistake.source].download:
@@ -55,6 +58,23 @@ def evaluate(context: Context, plan: Plan, fits: Path, folder: Path) -> tuple[Re
         results = Results(folder)
         cache.mark_absorbed(results)
     return results, missing.fits
+
+
+def _explain_new_rules(context: Context, plan: Plan) -> bool:
+    """Says why results of an earlier release change, and returns whether none of their fits can be kept."""
+    stored = plan.stored.data if plan.stored else {}
+    data = [
+        one.data for name, one in plan.data.items() if name in stored and stored[name].rules < one.data.rules
+    ]
+    for one in data:
+        if reason := kept_together(one) or (one.subject and f"“{one.subject}” is no feature"):
+            context.listener.say(f"{one.name} is fitted again, since a default has changed: {reason}.")
+    if data and not plan.checksums.absent and (steps := mended_steps(plan.experiment)):
+        context.listener.say(
+            f"Everything is fitted again, since the handling of {listing(steps)} was mended."
+        )
+        return True
+    return False
 
 
 def _versions(context: Context, plan: Plan, fits: Path) -> dict[str, str]:
@@ -83,12 +103,16 @@ def _fit(context: Context, missing: Missing, workloads: dict[str, Workload], cac
 
         workers = Cluster(context.scheduler, own_modules(experiment), current_versions(experiment))
     done, failures, causes = 0, Counter[tuple[str, str]](), dict[tuple[str, str], str]()
+    warned: set[str] = set()
     listener.progress(experiment.name, done, total)
     for batch, fits in workers.run(workloads, cut(missing.batches, workers.workers)):
         planned, made = missing.plan.data[batch.data], list(zip(batch.settings, fits, strict=True))
         task = planned.tasks[batch.task]
         cache.put(split_key(task, task.splits[batch.split]), ((planned.keys[s], fit) for s, fit in made))
         for setting, fit in made:
+            for text in set(fit.warnings) - warned:
+                listener.warn(f"{setting.model}: {text}")
+                warned.add(text)
             if fit.failure:
                 failures[setting.model, fit.failure] += 1
                 causes.setdefault((setting.model, fit.failure), fit.message.strip()[:600])

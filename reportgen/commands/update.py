@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from reportgen.analysis.checks.leaks import caveats
+from reportgen.analysis.prose.findings import kept_groups
 from reportgen.analysis.report import Report
 from reportgen.analysis.scores.metrics import METRICS
 from reportgen.commands.context import Context, Outcome
@@ -66,6 +68,7 @@ def update(context: Context, file: Path, stamp: Stamp) -> Outcome:
         standings=report.standings.to_dict("records"),
         overall=_overall(report),
         decimals=METRICS[report.metric].decimals(report.standings["mean"]),
+        remarks=[*kept_groups(report, results.data), *([report.finding.sentence] if caveats(report) else [])],
         notes=[asdict(note) for note in report.notes],
     )
 

@@ -39,6 +39,11 @@ class Dataset:
     """How many rows were left out, by reason, such as "no label"."""
     notes: tuple[str, ...] = ()
     """How the file was read, such as its encoding. Published, so with no cell or file name."""
+    subject: str = ""
+    """The column that was found to say whose rows these are."""
+    groups: NDArray[np.intp] | None = None
+    """The subjects and copies that a split keeps together without being asked."""
+    keeps_copies: bool = False
 
     def rows(self, items: NDArray[Any]) -> NDArray[np.intp]:
         """The positions of these items."""

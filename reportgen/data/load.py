@@ -12,6 +12,7 @@ from scipy import sparse
 
 from reportgen.columns import Column, LeftOut
 from reportgen.data.dataset import Dataset
+from reportgen.data.dependence import with_groups
 from reportgen.data.formats import documents
 from reportgen.data.formats.generated import Variant, bundled, draw
 from reportgen.data.formats.raw import RawTable, as_text
@@ -34,7 +35,7 @@ def load(experiment: Experiment, source_name: str, variant: Variant, cache: Path
         table = with_named(table, named)
         if len(experiment.data) == 1 or experiment.data[source_name].classes:
             check_renamed(table.cells[table.target], named.source)
-        return _dataset(format_, table, is_test, named)
+        return with_groups(_dataset(format_, table, is_test, named), named.source)
     except DataError as error:
         raise experiment.about(source_name, error) from None
 

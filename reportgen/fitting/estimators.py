@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,10 @@ from reportgen.spec.models import Step
 from reportgen.spec.private import redacted
 
 WORD_LISTS = ("stop_words", "vocabulary", "categories", "class_weight")  # Their strings are never objects.
+TEXTS = ("name", "names", "column", "columns", "label", "value", "constant", "prefix")  # nor are their words
+ONE_SIDED = re.compile(r"f1|precision|recall|jaccard|average_precision|\w+_likelihood_ratio")  # scorers
 COMPOSITES = ("steps", "estimators", "transformers", "transformer_list")  # lists of named steps
+VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 FUNCTION_LIBRARIES = ("sklearn", "numpy", "scipy")
 LIBRARIES = ("reportgen", "scikit-learn", "numpy", "scipy", "pandas")
 _version = cache(metadata.version)
@@ -53,8 +56,9 @@ class Estimator:
         args: dict[str, Any] = json.loads(self.json)
         return args
 
-    def build(self, seed: int, classes: Sequence[str]) -> Any:
-        return _Builder(seed, classes).instance(self.type, self.args)
+    def build(self, seed: int, classes: Sequence[str], seen: Sequence[str] | None = None) -> Any:
+        """`seen` are the classes that it will get, in the order of their numbers."""
+        return _Builder(seed, classes, classes if seen is None else seen).instance(self.type, self.args)
 
 
 def find(name: str) -> Any:
@@ -91,18 +95,50 @@ def _bundled(name: str) -> Any:
 
 @cache
 def defaults(estimator: type) -> dict[str, Any]:
-    return {name: parameter.default for name, parameter in inspect.signature(estimator).parameters.items()}
+    """A class that takes any keyword, as XGBoost's do, hands them on to its bases."""
+    found: dict[str, Any] = {}
+    for kind in estimator.__mro__:
+        parameters = inspect.signature(kind.__init__).parameters.values()  # type: ignore[misc]
+        found = {one.name: one.default for one in [*parameters][1:] if one.kind not in VARIADIC} | found
+        if not any(one.kind is one.VAR_KEYWORD for one in parameters):
+            break
+    return found
+
+
+@cache
+def _text_arguments(kind: type) -> set[str]:
+    """Those that a class outside scikit-learn declares to be text, by their default or their annotation."""
+    parameters = () if kind.__module__.startswith("sklearn.") else inspect.signature(kind).parameters.values()
+    return {
+        one.name for one in parameters if isinstance(one.default, str) or one.annotation in (str, "str")
+    } - {"pos_label"}
+
+
+@lru_cache(maxsize=4096)
+def knows_positive(estimator: Estimator) -> bool:
+    """Whether it, or an estimator inside it, takes the class numbered 1 for the positive one."""
+    built = estimator.build(0, ())
+    params = built.get_params() if hasattr(built, "get_params") else estimator.args
+    return any(_is_one_sided(key.rpartition("__")[2], value) for key, value in params.items())
+
+
+def _is_one_sided(key: str, value: Any) -> bool:
+    if key == "scoring":
+        return bool(ONE_SIDED.fullmatch(value)) if isinstance(value, str) else value is not None
+    return key == "pos_label" or (key == "scale_pos_weight" and value is not None)
 
 
 @dataclass(frozen=True)
 class _Builder:
     seed: int
     classes: Sequence[str]
+    seen: Sequence[str]
     built: list[str] = field(default_factory=list)  # the estimators that it has found among arguments
 
     def instance(self, kind: type, args: dict[str, Any]) -> Any:
-        usual = defaults(kind)
-        values = {key: self.argument(key, value, usual.get(key)) for key, value in args.items()}
+        usual, texts = defaults(kind), _text_arguments(kind)
+        values = {key: value for key, value in args.items() if key in texts and str(value).isidentifier()}
+        values |= {key: self.argument(key, args[key], usual.get(key)) for key in args.keys() - values}
         if kind.__name__ == "DummyClassifier" and values.get("constant") is not None:
             values["constant"] = self.code(args["constant"])
         settings = usual | values
@@ -114,7 +150,10 @@ class _Builder:
 
     def argument(self, key: str, value: Any, default: Any) -> Any:
         if key.endswith("class_weight") and isinstance(value, dict):
-            return dict.fromkeys(range(len(self.classes)), 1) | {self.code(k): v for k, v in value.items()}
+            weights = {self.code(name): weight for name, weight in value.items()}
+            return {code: weights.get(code, 1) for code in range(len(self.seen))}
+        if key.endswith("pos_label") and value is not None:
+            return self.code(value)
         value = value if key.endswith(WORD_LISTS) else self.objects(key, value)
         return tuple(value) if isinstance(value, list) and isinstance(default, tuple) else value
 
@@ -122,7 +161,7 @@ class _Builder:
         """Models see classes as numbers. They are also built without classes, to be checked."""
         if self.classes and str(name) not in self.classes:
             raise ValueError(f"There is no class {str(name)!r}. {suggest(name, self.classes)}")
-        return self.classes.index(str(name)) if self.classes else 0
+        return [*self.seen, str(name)].index(str(name))
 
     def objects(self, key: str, value: Any) -> Any:
         if isinstance(value, list):
@@ -130,7 +169,8 @@ class _Builder:
                 return (value[0], self.objects(key, value[1]), *value[2:])
             return [self.objects(key, item) for item in value]
         name, args = next(iter(value.items())) if isinstance(value, dict) and len(value) == 1 else (value, {})
-        found: Any = _named_object(key, name) if isinstance(name, str) else None
+        is_text = not isinstance(name, str) or (name is value and name.isidentifier() and key.endswith(TEXTS))
+        found: Any = None if is_text else _named_object(key, name)
         if hasattr(found, "get_params") or hasattr(found, "get_n_splits"):
             self.built.extend([str(name)] if hasattr(found, "fit") else [])
             return self.instance(found, args or {})
@@ -145,7 +185,7 @@ def _is_named_step(key: str, value: Any) -> bool:
 
 def estimator_names(step: Step) -> set[str]:
     """The step's own name, and those of the estimators among its arguments."""
-    builder = _Builder(0, ())
+    builder = _Builder(0, (), ())
     builder.instance(find(step.name), step.args)
     return {step.name, *builder.built}
 

@@ -41,11 +41,17 @@ def _fit_predictors(fold: Fold, parent: Node, estimators: list[Estimator]) -> It
         return
     with watching():
         quick = registry.fit(fold, estimators, given)
-    converged = fold.unconverged.isdisjoint(lineage(parent))
+    earlier = [fold.watches[node] for node in lineage(parent) if node in fold.watches]
+    converged, warnings = all(one.converged for one in earlier), sum((one.warnings for one in earlier), ())
     for estimator in estimators:
         fit = quick.get(estimator) or _fit_plainly(fold, estimator, given)
         seconds = fit.seconds + shared.seconds / len(estimators)
-        yield estimator, replace(fit, seconds=seconds, converged=fit.converged and converged)
+        yield (
+            estimator,
+            replace(
+                fit, seconds=seconds, converged=fit.converged and converged, warnings=fit.warnings + warnings
+            ),
+        )
 
 
 def _fit_plainly(fold: Fold, estimator: Estimator, given: Matrices) -> Fit:
@@ -54,7 +60,7 @@ def _fit_plainly(fold: Fold, estimator: Estimator, given: Matrices) -> Fit:
             fit = fold.fit(estimator, given)
     except (Exception, SystemExit) as error:  # An estimator may raise anything, and the other fits go on.
         return fold.failed(StepError(estimator.name, error))
-    return replace(fit, seconds=watch.seconds, converged=watch.converged)
+    return replace(fit, **vars(watch))
 
 
 def features(fold: Fold, node: Node) -> Matrices:
@@ -63,8 +69,7 @@ def features(fold: Fold, node: Node) -> Matrices:
         try:
             with watching() as watch:
                 fold.memo[node] = _compute(fold, node)
-            if not watch.converged:
-                fold.unconverged.add(node)
+            fold.watches[node] = watch
         except StepError as error:
             fold.memo[node] = error
     if isinstance(result := fold.memo[node], StepError):

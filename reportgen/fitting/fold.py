@@ -1,5 +1,6 @@
 """One training set and one test set, on which each step is fitted once."""
 
+import re
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -13,10 +14,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import InputTags, get_tags
 
 from reportgen import limits
-from reportgen.fitting.estimators import Estimator
+from reportgen.fitting.estimators import Estimator, knows_positive
 from reportgen.fitting.pipeline import Inputs
 from reportgen.results.records import Fit, Ints, Storage
 from reportgen.targets.base import Target, Values
+
+ABOUT_ARGUMENTS = re.compile(
+    r"deprecat|unused|not (be )?used|only used|ignored|no effect|unknown param", re.I
+)
+LOG_PREFIX = re.compile(r"^\[[\d:]+\] WARNING: \S+")  # XGBoost's time stamp, which makes each warning unique
 
 
 class Matrices(NamedTuple):
@@ -45,6 +51,7 @@ class StepError(Exception):
 class Watch:
     seconds: float = 0.0
     converged: bool = True
+    warnings: tuple[str, ...] = ()  # about arguments
 
 
 @contextmanager
@@ -55,6 +62,8 @@ def watching() -> Iterator[Watch]:
         yield watch
     watch.seconds = time.perf_counter() - start
     watch.converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught or ())
+    texts = (" ".join(LOG_PREFIX.sub("", str(warning.message)).split()) for warning in caught or ())
+    watch.warnings = tuple(filter(ABOUT_ARGUMENTS.search, texts))
 
 
 @dataclass(frozen=True)
@@ -67,38 +76,45 @@ class Fold:
     seed: int
     outputs: Mapping[str, Output]
     memo: dict[Any, Matrices | StepError] = field(default_factory=dict, init=False)
-    unconverged: set[Any] = field(default_factory=set, init=False)  # the nodes that warned
+    watches: dict[Any, Watch] = field(default_factory=dict, init=False)  # by node
 
     @property
     def needs_names(self) -> bool:
         return any(output.needs_names for output in self.outputs.values())
 
-    def build(self, estimator: Estimator) -> Any:
+    def build(self, estimator: Estimator, seen: Target | None = None) -> Any:
         """Some steps take no seed, such as `mutual_info_classif`, and draw from NumPy's global generator."""
         np.random.seed(self.seed % 2**32)
-        return estimator.build(self.seed, self.target.classes)
+        return estimator.build(self.seed, self.target.classes, (seen or self.target).classes)
 
     def transform(self, estimator: Estimator, given: Matrices) -> Matrices:
-        step = self.build(estimator)
+        seen, truth = self.target.as_seen(self.truth, knows_positive(estimator))
+        step = self.build(estimator, seen)
         train, test = suited(given, step)
         if hasattr(step, "fit_transform"):
-            train = step.fit_transform(train, self.truth.copy())
+            train = step.fit_transform(train, truth.copy())
         else:
-            step.fit(train, self.truth.copy())
+            step.fit(train, truth.copy())
             train = step.transform(train)
         names = step.get_feature_names_out(given.names) if self.needs_names else None
         return Matrices(train, step.transform(test), names)
 
     def fit(self, estimator: Estimator, given: Matrices) -> Fit:
-        model = self.build(estimator)
+        seen, truth = self.target.as_seen(self.truth, knows_positive(estimator))
+        model = self.build(estimator, seen)
         train, test = suited(given, model)
-        model.fit(train, self.truth.copy())
-        return Fitted(self, model, given._replace(test=test)).kept()
+        model.fit(train, truth.copy())
+        return Fitted(self, seen, model, given._replace(test=test)).kept()
 
     def answered(self, predicted: Any, margin: Any = None, shares: Any = None) -> Fit:
         """The fit of a model that would have given these answers, for shortcuts."""
-        answers = {"predict": predicted, "decision_function": margin, "predict_proba": shares}
-        return Fitted(self, None, Matrices(None, None), answers).kept()
+        seen, codes = self.target.as_seen(self.truth, positive_last=False)[0], np.unique(self.truth)
+        answers = {
+            "predict": codes.searchsorted(predicted),
+            "decision_function": margin,
+            "predict_proba": shares,
+        }
+        return Fitted(self, seen, None, Matrices(None, None), answers).kept()
 
     def failed(self, error: StepError) -> Fit:
         return Fit(dict.fromkeys(self.outputs), failure=error.failure, message=str(error))
@@ -109,6 +125,7 @@ class Fitted:
     """What outputs are made from."""
 
     fold: Fold
+    seen: Target  # as the model has seen it
     model: Any  # the last step
     features: Matrices  # what that step gets
     answers: dict[str, Any] = field(default_factory=dict)

@@ -10,26 +10,38 @@ from reportgen.targets.base import Values
 
 
 def predicted(fitted: Fitted) -> Values:
-    return fitted.fold.target.checked(np.reshape(fitted.answer("predict"), len(fitted.fold.test)))
+    values = np.reshape(fitted.answer("predict"), len(fitted.fold.test))
+    return fitted.fold.target.checked(values, fitted.seen)
 
 
 def probabilities(fitted: Fitted) -> Floats | None:
+    shares = _shares(fitted)
+    if shares is not None and not (np.all(shares >= 0) and np.allclose(shares.sum(axis=1), 1, atol=1e-3)):
+        raise ValueError("Its probabilities are not numbers from 0 to 1 that add up to 1 for each item.")
+    return shares
+
+
+def _shares(fitted: Fitted) -> Floats | None:
     """A column for each of the task's classes, of which the training rows may lack some."""
-    fold, given = fitted.fold, fitted.answer("predict_proba")
+    target, given = fitted.fold.target, fitted.answer("predict_proba")
     if given is None:
         return None
-    shares = np.zeros((len(fold.test), len(fold.target.classes)))
-    shares[:, np.asarray(getattr(fitted.model, "classes_", np.unique(fold.truth)), int)] = given
+    codes, shares = (
+        np.array(target.codes(fitted.seen)),
+        np.zeros((len(fitted.fold.test), len(target.classes))),
+    )
+    shares[:, codes[np.asarray(getattr(fitted.model, "classes_", range(len(codes))), int)]] = given
     return shares
 
 
 def score(fitted: Fitted) -> Floats | None:
     """Higher for the target's scored class: the decision function, or else the probability."""
-    scored_class = fitted.fold.target.scored_class
+    target = fitted.fold.target
     if (margin := fitted.answer("decision_function")) is not None:
-        return np.asarray(np.reshape(margin, len(fitted.fold.test)) * (1 if scored_class else -1), float)
-    shares = probabilities(fitted)
-    return None if shares is None else shares[:, scored_class]
+        sign = 1 if target.codes(fitted.seen)[-1] == target.scored_class else -1
+        return np.asarray(sign * np.reshape(margin, len(fitted.fold.test)), float)
+    shares = _shares(fitted)
+    return None if shares is None else shares[:, target.scored_class]
 
 
 OUTPUTS = {

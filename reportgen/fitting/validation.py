@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import product
 from typing import Any
 
@@ -72,7 +73,9 @@ def _argument_mistakes(step: Step, args: dict[str, Any], key: Key) -> Iterator[U
         yield UserError(f"{step.name} needs the argument {missing[0]!r}.", key)
         return
     for name, value in args.items():
-        if name.partition("__")[0] not in defaults(kind) and not takes_any:
+        # A class that takes any keyword may know more than it declares, so only a near miss is a typo.
+        is_doubted = not takes_any or get_close_matches(name, defaults(kind), cutoff=0.85)
+        if name.partition("__")[0] not in defaults(kind) and is_doubted:
             yield UserError(
                 f"{step.name} has no parameter {name!r}. {suggest(name, defaults(kind))}", (*key, name)
             )

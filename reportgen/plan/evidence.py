@@ -1,29 +1,27 @@
 """What the method checks need to know about the data: counts and shares, never a cell or a row's hash."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
 from numpy.random import RandomState
-from numpy.typing import NDArray
 
 from reportgen.columns import Column
+from reportgen.data.copies import RowHashes
 from reportgen.data.dataset import Dataset
-from reportgen.results.records import Evidence, Floats, Ints, Task
+from reportgen.data.subjects import subject_codes
+from reportgen.results.records import Evidence, Ints, Task
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.models import Features
 from reportgen.spec.source import Source
 
 SAMPLE = 3_000  # rows that are enough to tell what a column says about the class
 GIVEAWAY = 0.97  # of the errors that chance makes, those that the column avoids
+GAP_GIVEAWAY = 0.9  # the same, for whether it is empty
 CONFOUNDED = 0.8
 SKETCH_PARTS = 16
-
-Hashes = NDArray[np.uint64]
 
 
 def evidence(dataset: Dataset, tasks: Sequence[Task], source: Source, experiment: Experiment) -> pd.DataFrame:
@@ -41,7 +39,11 @@ def evidence(dataset: Dataset, tasks: Sequence[Task], source: Source, experiment
         rows = dataset.rows(task.items)
         # Rows may be copies to one feature set, and differ in the columns of another.
         twins = next(filter(None, (list(each.twins(task, rows)) for each in tables)), [])
-        found += [*twins, *table.giveaways(task, rows)]
+        giveaways = {one.subject: one for one in [*table.giveaways(task, rows), *table.gaps(task, rows)]}
+        found += [*twins, *giveaways.values()]
+        if dataset.subject:
+            subjects = pd.factorize(subject_codes(dataset.frame[dataset.subject])[rows])[0]
+            found.append(Evidence("subjects", task.name, "", dataset.subject, *_crossing(task, subjects)))
     return _frame(found)
 
 
@@ -62,47 +64,12 @@ def _columns(dataset: Dataset, features: Features) -> list[Column]:
     ]
 
 
-@dataclass(frozen=True)
-class _Features:
+class _Features(RowHashes):
     """The columns that some feature set reads."""
-
-    dataset: Dataset
-    columns: list[Column]
-
-    def _names(self, *kinds: str) -> list[str]:
-        return [column.name for column in self.columns if column.kind in kinds]
-
-    @cached_property
-    def _numbers(self) -> Floats:
-        frame = self.dataset.frame
-        dates = [frame[name].to_numpy().astype(np.int64) for name in self._names("date")]
-        numbers = frame[self._names("number")].to_numpy(float)
-        return np.column_stack([numbers, *dates]) if dates else np.asarray(numbers)
-
-    @cached_property
-    def _cells(self) -> Hashes:
-        """Columns x rows: numbers and dates, categories, texts, then the rest. Their sum is a row's hash."""
-        frame, matrix = self.dataset.frame, self.dataset.matrix
-        others = [frame[name].to_numpy() for name in self._names("category")]
-        others += [
-            np.array([crc32(text.encode()) for text in frame[name].tolist()]) for name in self._names("text")
-        ]
-        others += [np.array([crc32(page.tobytes()) for page in frame[name]]) for name in self._names("image")]
-        if matrix is not None and self._names("sparse"):
-            others.append(matrix @ RandomState(0).random(matrix.shape[1]))
-        cells = np.vstack([self._numbers.T.view(np.uint64), *map(pd.util.hash_array, others)])
-        for column in cells:  # A round number's low bits are all zero, and a product moves bits only up.
-            column ^= column >> 32
-        cells *= pd.util.hash_array(np.arange(1, len(cells) + 1))[:, None] | 1
-        return cells
-
-    @cached_property
-    def _rows(self) -> Hashes:
-        return np.asarray(self._cells.sum(axis=0))
 
     def sketch(self) -> Iterator[Evidence]:
         """Majority votes of the rows' hash bits (Charikar 2002). Data sets that share rows vote alike."""
-        hashes = pd.util.hash_array(pd.unique(self._rows))
+        hashes = pd.util.hash_array(pd.unique(self.rows))
         if len(hashes) > 1:
             parts = pd.util.hash_array(hashes) % SKETCH_PARTS
             bits = (
@@ -114,44 +81,49 @@ class _Features:
 
     def scale(self, features: str, columns: list[Column]) -> Iterator[Evidence]:
         """The widest numeric column, and how many times wider it is than the typical one."""
-        names, read = self._names("number"), {column.name for column in columns}
-        sample = self._numbers[:: len(self._numbers) // SAMPLE + 1, : len(names)]
+        names, read = self.names("number"), {column.name for column in columns}
+        sample = self.numbers[:: len(self.numbers) // SAMPLE + 1, : len(names)]
         spreads = pd.DataFrame(sample, columns=names).std()
         spreads = spreads[spreads.index.isin(read) & spreads.between(0, np.inf, inclusive="neither")]
         if len(spreads) > 1:
             ratio = float(f"{spreads.max() / spreads.quantile(interpolation='lower'):.2g}")
             yield Evidence("scale", features=features, subject=spreads.idxmax(), value=ratio)
 
+    @cached_property
+    def _copies(self) -> Ints | None:
+        return self.copies(pd.factorize(self.dataset.truth)[0])
+
     def twins(self, task: Task, rows: Ints) -> Iterator[Evidence]:
-        codes, distinct = pd.factorize(self._rows[rows])
-        if not 1 < len(distinct) < len(rows):
-            return
-        copied, crowded = np.mean(np.bincount(codes) > 1), self._crowding
-        if crowded < min(2 * copied, 0.9):
-            yield Evidence("twins", task.name, "", "", *_crossing(task, codes))
-        if crowded < 0.25:
+        if self._copies is not None:
+            yield Evidence("twins", task.name, "", "", *_crossing(task, self._copies[rows]))
+        codes, distinct = pd.factorize(self.rows[rows])
+        if 1 < len(distinct) < len(rows) and len(rows) - len(distinct) > 4 * self.by_chance(
+            np.arange(len(self.cells))
+        ):
             labels = np.bincount(np.unique([codes, task.target.strata(task.truth)], axis=1)[0])
             yield Evidence("conflicts", task.name, value=int(np.sum(labels[codes] > 1)), reference=len(rows))
 
-    @cached_property
-    def _crowding(self) -> float:
-        """The share of distinct rows with a neighbour that differs in one cell.
-
-        Where these are common, rows also agree in all cells by chance, and are no copies.
-        """
-        firsts = np.flatnonzero(~pd.Index(self._rows).duplicated())[: 5 * SAMPLE]
-        cells = self._cells[: len(self._names("number", "date", "category")), firsts][:50]
-        near = [pd.Index(self._rows[firsts] - column).duplicated(keep=False) for column in cells]
-        return float(np.any(near, axis=0).mean())
+    def gaps(self, task: Task, rows: Ints) -> Iterator[Evidence]:
+        """Columns that are filled for some classes only."""
+        strata = task.target.strata(task.truth)
+        by_chance = len(rows) - np.bincount(strata).max()
+        for column in (one for one in self.columns if one.gaps and by_chance >= 12):
+            cells = self.dataset.frame[column.name].iloc[rows]
+            is_empty = (cells == "" if column.kind == "text" else cells.isna()).to_numpy()
+            errors = len(rows) - sum(
+                np.bincount(strata[side], minlength=1).max() for side in (is_empty, ~is_empty)
+            )
+            if errors <= (1 - GAP_GIVEAWAY) * by_chance:
+                yield Evidence("gap", task.name, subject=column.name, value=1 - errors / len(rows))
 
     def giveaways(self, task: Task, rows: Ints) -> list[Evidence]:
         sample = RandomState(0).permutation(len(rows))[:SAMPLE]
         rows, truth = rows[sample], task.truth[sample]
-        numbers = self._names("number") + self._names("date")
-        names = numbers + self._names("category") + self._names("text")
-        by_numbers, chance = task.target.errors_by(self._numbers[rows].T, truth, ordered=True)
+        numbers = self.names("number") + self.names("date")
+        names = numbers + self.names("category") + self.names("text")
+        by_numbers, chance = task.target.errors_by(self.numbers[rows].T, truth, ordered=True)
         by_others, _ = task.target.errors_by(
-            self._cells[len(numbers) : len(names), rows], truth, ordered=False
+            self.cells[len(numbers) : len(names), rows], truth, ordered=False
         )
         found = [
             Evidence("giveaway", task.name, subject=name, value=1 - errors / len(rows))

@@ -65,7 +65,7 @@ class Missing:
         self, planned: PlannedData, task: Task, splits: list[Split]
     ) -> Iterator[tuple[Split, dict[str, Any]]]:
         """It learns from all available rows, whatever share of them a model is trained on."""
-        everything = task.truth if self.experiment.sources[planned.data.source].split.may_skew else None
+        everything = None if self.experiment.sources[planned.data.source].tests_apart else task.truth
         for split in splits:
             row = task.target.baseline(task.truth[split.available], everything)
             yield (

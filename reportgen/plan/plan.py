@@ -16,7 +16,7 @@ from reportgen.fitting.features import is_sparse
 from reportgen.plan.stale import Checksums, predictions_input, resolved_mistakes, wanted_outputs
 from reportgen.plan.tasks import make_tasks
 from reportgen.results.read import Results
-from reportgen.results.records import DEFAULTS, Data, Setting, Task
+from reportgen.results.records import DEFAULTS, RULES, Data, Setting, Task
 from reportgen.spec.digests import features_key, model_key, reading_keys, source_keys
 from reportgen.spec.experiment import BASELINE, NO_FEATURES, Defaults
 from reportgen.spec.rules import fits_per_split, planned_splits, too_many_fits
@@ -90,7 +90,11 @@ class Plan:
         definition = digest(seed, source_keys(source), point)
         checksum = digest(seed, point) if source.generate else self.checksums.sources[name]
         old = self.stored.data.get(variant.name) if self.stored else None
-        if old and old.definition == definition and checksum in (None, old.checksum):
+        if (
+            old
+            and old.definition == definition
+            and (checksum is None or (checksum, RULES) == (old.checksum, old.rules))
+        ):
             return PlannedData(old, self._stored_tasks[old.name], True, read)
         dataset = read()
         data = Data(
@@ -99,18 +103,23 @@ class Plan:
             parameters=variant.parameters,
             replicate=variant.replicate,
             definition=definition,
+            rules=RULES,
             checksum=checksum or "",
             items=len(dataset.truth),
             sparse=is_sparse(dataset),
+            subject=dataset.subject,
+            keeps_subjects=bool(dataset.subject) and dataset.groups is not None,
+            keeps_copies=dataset.keeps_copies,
             **{
                 key: getattr(dataset, key)
                 for key in ("format", "target", "problem", "columns", "left_out", "notes")
             },
         )
-        if source.split.method == "leave_one_out" and source.split.groups is None:
+        if source.split.method == "leave_one_out" and not source.split.groups and dataset.groups is None:
             for mistake in too_many_fits(planned_splits(source, data.items)):  # before the splits are made
                 raise mistake
-        key = digest(checksum, dataset.format, reading_keys(source))
+        found = [dataset.subject, dataset.keeps_copies] if dataset.subject or dataset.keeps_copies else []
+        key = digest(checksum, dataset.format, reading_keys(source), *found)
         return PlannedData(data, list(make_tasks(data.name, key, dataset, source, seed)), False, read)
 
     def _read(self, name: str, variant: Variant) -> Dataset:
@@ -147,4 +156,4 @@ class Plan:
                 base = digest(key, features_key(experiment, features, inputs))
                 for params in (DEFAULTS, *map(canonical, others)):
                     yield Setting(features, name, params), digest(base, params)
-        yield Setting(NO_FEATURES, BASELINE), digest(BASELINE, experiment.sources[source].split.may_skew)
+        yield Setting(NO_FEATURES, BASELINE), digest(BASELINE, not experiment.sources[source].tests_apart)

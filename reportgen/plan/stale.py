@@ -16,6 +16,7 @@ from reportgen.data.files.storage import walk
 from reportgen.errors import DataError, RunError, UserError
 from reportgen.files import canonical
 from reportgen.results.read import Results
+from reportgen.results.records import RULES
 from reportgen.spec.digests import code_checksums, definition, extract_keys, own_modules, used_packages
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.rules import view_mistakes
@@ -173,4 +174,5 @@ def is_complete(checksums: Checksums, stored: Results) -> bool:
     experiment = checksums.experiment.resolved(stored.manifest.defaults)
     failed = {stored.data[name].source for name in failures(experiment, stored)["data"]}
     has_leftovers = stored.manifest.extracts != extract_keys(experiment, stored.manifest.inputs)
-    return not has_leftovers and not any(checksums.sources[source] for source in failed)
+    outdated = {data.source for data in stored.manifest.data if data.rules < RULES}
+    return not has_leftovers and not any(checksums.sources[source] for source in failed | outdated)

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.random import RandomState
 
 from reportgen.data.dataset import Dataset
+from reportgen.data.typing.dates import as_times
 from reportgen.data.typing.numbers import GAPS
 from reportgen.errors import DataError, suggest
 from reportgen.files import digest
@@ -21,8 +22,6 @@ from reportgen.targets.base import Target, Values
 from reportgen.targets.classes import Classes
 from reportgen.targets.registry import TARGETS
 from reportgen.text import find
-
-PERIOD = r"[12]\d{3}(?:[-/](?:0[1-9]|1[0-2])|-?Q[1-4])"  # a month or a quarter
 
 
 class _Question(NamedTuple):
@@ -70,7 +69,7 @@ def make_tasks(data: str, key: str, dataset: Dataset, source: Source, seed: int)
 def items_of(dataset: Dataset, source: Source) -> Items:
     """All rows, as the split sees them. Each task has strata of its own."""
     split, strata = source.split, np.zeros(len(dataset.truth), int)
-    groups = _codes(dataset, source, split.groups, "groups") if split.groups else None
+    groups = _codes(dataset, source, split.groups, "groups") if split.groups else dataset.groups
     if split.time_column and dataset.is_test is None:
         return Items(strata, groups, None, *_times(dataset.frame, split.time_column, split.gap))
     return Items(strata, groups, _given_folds(dataset, source))
@@ -82,10 +81,8 @@ def _times(frame: pd.DataFrame, name: str, gap: str | None) -> tuple[Floats, flo
         raise DataError(
             f"{name!r} is the target or is dropped, so it can't order the rows.", ("split", "column")
         )
-    times, (length, unit) = frame[name], parse_gap(gap or "0")
-    if times.dtype == "str" and times.dropna().str.fullmatch(PERIOD).all():
-        times = pd.to_datetime(times, format="mixed")
-    if times.dtype.kind not in "fM":
+    times, (length, unit) = as_times(frame[name]), parse_gap(gap or "0")
+    if times is None:
         raise DataError(
             f"{name!r} must hold dates such as 2024-03-31, months such as 2024-03, or numbers.",
             ("split", "column"),

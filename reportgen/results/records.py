@@ -17,11 +17,14 @@ from reportgen.spec.views import Place, ratio_tasks
 from reportgen.targets.base import Target, Values
 
 FORMAT = 2
+RULES = 2  # It rises when a default that depends on the data changes, so that the data is read again.
 DEFAULTS = "{}"  # the `params` of a model at its defaults, or tuned
 REPORTED = "reported"  # the data and the model of a `scores` table that names none
 CHOSEN = "chosen"  # the output of `tune`, which is kept without being asked for
 AXES = ["data", "task", "features", "model", "params", "size", "repeat"]
 TOO_FEW_NEGATIVES = "positives sampled down, as there are too few negatives"  # a reason to leave items out
+
+NOTABLE = 0.02  # Fewer of the items than this move a score less than its noise does.
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
@@ -37,12 +40,16 @@ class Data(BaseModel, frozen=True):
     parameters: dict[str, int | float] = {}  # a generator's parameters that vary
     replicate: int | None = None
     definition: str  # digest of the keys that decide its tasks and splits
+    rules: int  # the value of `RULES` when they were made
     checksum: str  # SHA-256 of the content; equal for sources that read the same files
     format: str
     target: str
     problem: Problem
     items: int
     sparse: bool  # whether its automatic features are
+    subject: str = ""  # the column that was found to say whose rows these are
+    keeps_subjects: bool = False  # whether the splits keep them together without being asked
+    keeps_copies: bool = False
     columns: tuple[Column, ...]
     left_out: dict[str, int]  # rows, by reason
     notes: tuple[str, ...]
@@ -94,13 +101,17 @@ class Split:
         return np.delete(np.arange(self.rows), self.apart)
 
     @property
+    def available_size(self) -> int:
+        return self.rows - len(self.apart)
+
+    @property
     def train(self) -> Ints:
         """In the order in which the model gets them."""
         return self.available if self.drawn is None else self.drawn
 
     @property
     def train_size(self) -> int:
-        return self.rows - len(self.apart) if self.drawn is None else len(self.drawn)
+        return self.available_size if self.drawn is None else len(self.drawn)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +160,7 @@ class Fit:
     converged: bool = True
     failure: str = ""  # the step and the kind of error
     message: str = ""  # The error's text can quote a cell, so it is never stored.
+    warnings: tuple[str, ...] = ()  # Nor are a library's warnings about arguments.
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,13 +222,15 @@ class Evidence(NamedTuple):
 
     sketch      `subject` is a summary of all rows, alike for data sets that share many
     scale       the column `subject` of `features` spreads `value` times as far as the typical one
-    twins       `value` of `reference` test items have an identical row on the training side
+    twins       `value` of `reference` test items have a copy on the training side
+    subjects    `value` of `reference` test items share the column `subject` with a training item
     conflicts   `value` of `reference` items have an identical row with another class
-    giveaway    the column `subject` alone predicts the class of the share `value`
+    giveaway    the column `subject` alone predicts the share `value` of the target
+    gap         the same, for whether that column is empty
     confounded  the `reference` values of the slice `subject` fix the class of the share `value`
     """
 
-    kind: Literal["sketch", "scale", "twins", "conflicts", "giveaway", "confounded"]
+    kind: Literal["sketch", "scale", "twins", "subjects", "conflicts", "giveaway", "gap", "confounded"]
     task: str = ""
     features: str = ""
     subject: str = ""

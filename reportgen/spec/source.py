@@ -1,6 +1,7 @@
 """Keys that say where data comes from, and how it is cut into tasks and splits."""
 
 import re
+from collections.abc import Callable
 from itertools import product
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
@@ -57,6 +58,12 @@ def _checked_gap(text: str) -> str:
     return str(text)
 
 
+def _groups(raw: Any) -> Any:
+    if typed(raw) is True:  # the default
+        return None
+    return False if typed(raw) is False else raw
+
+
 class Splitting(Entry):
     """How items are parted into training and test rows."""
 
@@ -68,8 +75,8 @@ class Splitting(Entry):
     """For `holdout`: the share of items that is tested."""
     repeats: PositiveInt = 1
     """How often to split, draw training sizes and seed the estimators anew."""
-    groups: Text | None = None
-    """A column. Items that share its value stay on one side of every split."""
+    groups: Annotated[Text | Literal[False] | None, BeforeValidator(_groups)] = None
+    """A column: items that share its value stay on one side. Default: subjects and copies, unless `false`."""
     column: Text | None = None
     """For `column`: the column that holds the split. Without `train` and `test`, each value is a fold.
     For `time`: the column of dates or numbers that orders the rows."""
@@ -80,15 +87,17 @@ class Splitting(Entry):
     test: Many[Text] = []
     """For `column`: the values that mark test rows."""
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _short(cls, raw: Any) -> Any:
-        if isinstance(raw, dict) and "method" not in raw:
-            implied = {"gap": "time", "column": "column", "test_size": "holdout"}
-            return {"method": next((implied[key] for key in implied if key in raw), "kfold"), **raw}
+    def _short(cls, raw: Any, validate: Callable[[Any], Self]) -> Self:
         if isinstance(raw, str) and raw.replace(".", "").isdecimal():
             raise ValueError(f"Write `{{{'test_size' if '.' in raw else 'folds'}: {raw}}}`.")
-        return {"method": raw} if isinstance(raw, str) else raw
+        if not isinstance(raw, dict) or "method" in raw:
+            return validate({"method": raw} if isinstance(raw, str) else raw)
+        implied = {"gap": "time", "column": "column", "test_size": "holdout"}
+        split = validate({"method": next((implied[key] for key in implied if key in raw), "kfold"), **raw})
+        split.model_fields_set.remove("method")  # Only a method that is named settles a doubt about time.
+        return split
 
     @model_validator(mode="after")
     def _fits_method(self) -> Self:
@@ -106,12 +115,6 @@ class Splitting(Entry):
     @property
     def time_column(self) -> str | None:
         return self.column if self.method == "time" else None
-
-    @property
-    def may_skew(self) -> bool:
-        """Whether a fold may take so much of one class that the largest of the rest is always another."""
-        has_whole_groups = bool(self.groups) or (self.method == "column" and not self.train)
-        return self.method == "leave_one_out" or (has_whole_groups and self.method != "time")
 
 
 class Sizes(Entry):
@@ -286,6 +289,16 @@ class Source(Design, File):
         if sum(getattr(self, origin) is not None for origin in ORIGINS) != 1:
             raise ValueError("Give exactly one of `path`, `builtin` and `generate`.")
         return self
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether chance decides which rows are tested, and not a column or a file."""
+        return not self.test and self.split.column is None
+
+    @property
+    def tests_apart(self) -> bool:
+        """Whether the test rows stand for another time or place, whose class shares are not known."""
+        return bool(self.test or self.split.train or self.split.time_column)
 
 
 def named_sources(raw: Any) -> Any:

@@ -57,6 +57,11 @@ class Target(ABC):
         """The class that the output `score` speaks for."""
         return 1 if self.positive is None else self.positive
 
+    def codes(self, seen: "Target") -> list[int]:
+        """The codes here of the classes as a model has seen them."""
+        codes = {name: code for code, name in enumerate(self.classes)}
+        return [codes[name] for name in seen.classes]
+
     @staticmethod
     @abstractmethod
     def read(cells: Cells, source: Source) -> pd.Series: ...
@@ -72,6 +77,11 @@ class Target(ABC):
 
     @staticmethod
     @abstractmethod
+    def likeness(truth: pd.Series) -> float:
+        """How well each value is told by the one before it: 1 if wholly, and 0 if as by chance."""
+
+    @staticmethod
+    @abstractmethod
     def default_metrics(experiment: Experiment) -> list[MetricName]: ...
 
     @staticmethod
@@ -84,6 +94,10 @@ class Target(ABC):
     def model_mistake(estimator: type) -> str | None:
         """Why this can't be a model's last step."""
 
+    def as_seen(self, truth: Values, positive_last: bool) -> tuple[Self, Values]:
+        """The target and the truth in the encoding that one model gets."""
+        return self, truth
+
     @abstractmethod
     def decode(self, values: Values) -> Values: ...
 
@@ -92,8 +106,8 @@ class Target(ABC):
         """Predictions that were made elsewhere."""
 
     @abstractmethod
-    def checked(self, predicted: Values) -> Values:
-        """A model's predictions. Raises `ValueError` if they are not values of this target."""
+    def checked(self, predicted: Values, seen: "Target") -> Values:
+        """A model's predictions, from the encoding that it has seen. Raises `ValueError` if they are none."""
 
     @abstractmethod
     def outputs(self, needs: Collection[str]) -> set[str]:
@@ -106,7 +120,7 @@ class Target(ABC):
 
     @abstractmethod
     def baseline(self, seen: Values, everything: Values | None) -> dict[str, Any]:
-        """One row of each output. `everything` is all the truth, if the split may skew what is seen."""
+        """One row of each output. `everything` is all the truth, unless the test rows are set apart."""
 
     @abstractmethod
     def errors_by(self, columns: NDArray[Any], truth: Values, ordered: bool) -> tuple[NDArray[Any], float]:

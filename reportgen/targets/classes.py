@@ -1,6 +1,7 @@
 """A target of classes, encoded as their positions in sorted order."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -51,6 +52,12 @@ class Classes(Target):
         return np.asarray(pd.factorize(truth, sort=True)[0])
 
     @staticmethod
+    def likeness(truth: pd.Series) -> float:
+        codes = pd.factorize(truth)[0]
+        by_chance = 1 - np.sum((np.bincount(codes) / len(codes)) ** 2)
+        return float(1 - np.mean(np.diff(codes) != 0) / by_chance) if by_chance else 0.0
+
+    @staticmethod
     def default_metrics(experiment: Experiment) -> list[MetricName]:
         if not experiment.data:
             return ["accuracy"]
@@ -77,6 +84,15 @@ class Classes(Target):
         advice = "is not a classifier. To read the target as numbers, add `problem: regression`."
         return advice if "RegressorMixin" in mixins(estimator) else None
 
+    def as_seen(self, truth: Values, positive_last: bool) -> tuple[Self, Values]:
+        """Some libraries allow no gaps among class numbers, and some take the second for positive."""
+        order = np.flatnonzero(np.bincount(truth))
+        if positive_last and self.positive == 0 and len(self.classes) == 2:
+            order = order[::-1]
+        codes = np.zeros(len(self.classes), truth.dtype)
+        codes[order] = np.arange(len(order))
+        return replace(self, classes=tuple(self.classes[code] for code in order), positive=None), codes[truth]
+
     def decode(self, values: Values) -> Values:
         return np.array([*self.classes, None], dtype=object)[values]  # A failed fit has -1.
 
@@ -87,10 +103,10 @@ class Classes(Target):
             raise DataError(f"`{cells.name}` has {name!r}, which is no class. {suggest(name, self.classes)}")
         return codes
 
-    def checked(self, predicted: Values) -> Values:
-        if not set(predicted.tolist()).issubset(range(len(self.classes))):
+    def checked(self, predicted: Values, seen: Target) -> Values:
+        if not set(predicted.tolist()).issubset(range(len(seen.classes))):
             raise ValueError("It predicted something other than the class numbers that it was fitted on.")
-        return predicted.astype(self.dtype)
+        return np.array(self.codes(seen), self.dtype).take(predicted.astype(int))
 
     def outputs(self, needs: Collection[str]) -> set[str]:
         """One score ranks the items for two classes. More classes need a probability each."""
@@ -101,6 +117,7 @@ class Classes(Target):
         return {"predicted", "score"} if len(self.classes) == 2 else {"predicted"}
 
     def baseline(self, seen: Values, everything: Values | None) -> dict[str, Any]:
+        """A fold that takes more of one class leaves another the largest, which is then more often wrong."""
         counts = np.bincount(seen if everything is None else everything, minlength=len(self.classes))
         shares = counts / counts.sum()
         return {"predicted": shares.argmax(), "score": shares[self.scored_class], "probabilities": shares}

@@ -48,6 +48,11 @@ class Numbers(Target):
         return np.zeros(len(truth), np.intp)
 
     @staticmethod
+    def likeness(truth: pd.Series) -> float:
+        ranks = truth.rank().to_numpy()
+        return float(1 - np.mean(np.diff(ranks) ** 2) / (2 * ranks.var())) if ranks.var() else 0.0
+
+    @staticmethod
     def default_metrics(experiment: Experiment) -> list[MetricName]:
         """Errors in different units can't be averaged, so several sources are ranked by R²."""
         return ["r2", "rmse", "mae"] if len(experiment.data) > 1 else ["rmse", "mae", "r2"]
@@ -88,7 +93,7 @@ class Numbers(Target):
             raise DataError(f"`{cells.name}` has no number in {gaps:,} of its rows.")
         return values
 
-    def checked(self, predicted: Values) -> Values:
+    def checked(self, predicted: Values, seen: Target) -> Values:
         values = predicted.astype(self.dtype)
         if not np.isfinite(values).all():
             raise ValueError("It predicted something other than finite numbers.")

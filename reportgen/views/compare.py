@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from itertools import combinations
 from typing import Any, Literal
 
 import altair as alt
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.inference.ranking import Pair, Ranking, Standing
-from reportgen.analysis.prose.words import sentences
+from reportgen.analysis.prose.words import listing, sentences
 from reportgen.analysis.report import Report
 from reportgen.spec.base import Many
 from reportgen.spec.views import MetricView
@@ -24,7 +25,7 @@ from reportgen.views.kit.parts import (
     Part,
     Table,
     count_cell,
-    gain_cell,
+    difference_cell,
     p_cell,
     panels,
 )
@@ -35,13 +36,11 @@ MOST_NAMED = 7  # columns of the matrix of wins; more are numbered
 MOST_OPEN = 30  # pairs in a table that is not folded
 MOST_SEPARATE = 12  # data sets whose own tests are listed
 
-Record = tuple[int, int, int]  # wins, ties and losses
 
 MOST_CLASSIC = 12  # With more models the lines can't be traced, so each gets a row instead.
 WIDTH = 400
 BAR_STEP = 8  # pixels
 ROW_STEP = 18
-NO_BARS = "There are no bars, since there is too little data to tell any two models apart."
 
 
 class CompareView(MetricView):
@@ -67,7 +66,7 @@ def _parts(view: CompareView, selection: Selection) -> list[Part]:
         if len(ranking.ranked) < 2:
             continue
         context = sentences(selection.context(), ranking.gaps)
-        if "diagram" in view.show and ranking.friedman:
+        if "diagram" in view.show and ranking.units > 1 and ranking.test and len(ranking.models) > 1:
             parts.append(_diagram(selection.report, ranking, context))
         if "wins" in view.show:
             parts += _wins(ranking, context)
@@ -76,24 +75,19 @@ def _parts(view: CompareView, selection: Selection) -> list[Part]:
     return parts
 
 
-def _records(ranking: Ranking) -> dict[tuple[str, str], Record]:
-    ahead = {(pair.a, pair.b): (pair.wins, pair.ties, pair.losses) for pair in ranking.pairs}
-    return ahead | {(b, a): (losses, ties, wins) for (a, b), (wins, ties, losses) in ahead.items()}
-
-
 def _unit(ranking: Ranking) -> str:
     return ranking.unit if ranking.units > 1 else "test folds"
 
 
 def _wins(ranking: Ranking, context: str) -> list[Part]:
-    records, standings = _records(ranking), ranking.ranked
-    if not any(map(sum, records.values())):
+    standings = ranking.ranked
+    if not _has_counts(ranking):
         return []
     numbered = len(standings) > MOST_NAMED
     rows = []
     for place, standing in enumerate(standings, start=1):
-        own = [records.get((standing.name, other.name)) for other in standings]
-        totals = [count_cell(sum(record[i] for record in own if record)) for i in range(3)]
+        own = [None if other is standing else ranking.pair(standing, other) for other in standings]
+        totals = [count_cell(sum(counts)) for counts in zip(*map(_record, filter(None, own)), strict=True)]
         names = ([Cell(str(place), place)] if numbered else []) + [Cell(standing.label)]
         rows.append([*names, *map(_win_cell, own), *totals])
     against = [str(place) if numbered else s.label for place, s in enumerate(standings, start=1)]
@@ -109,50 +103,44 @@ def _wins(ranking: Ranking, context: str) -> list[Part]:
     ]
 
 
-def _win_cell(record: Record | None) -> Cell:
-    return Cell(str(record[0]), record[0], shade=record[0] / max(sum(record), 1)) if record else BLANK
+def _record(pair: Pair) -> tuple[int, int, int]:
+    return pair.wins, pair.ties, pair.losses
+
+
+def _has_counts(ranking: Ranking) -> bool:
+    return any(_record(ranking.pairs[0]))
+
+
+def _win_cell(pair: Pair | None) -> Cell:
+    return Cell(str(pair.wins), pair.wins, shade=pair.wins / sum(_record(pair))) if pair else BLANK
 
 
 def _tests(ranking: Ranking, context: str) -> list[Part]:
     if not ranking.test:
-        return [Paragraph(ranking.method)]
-    pairs = {frozenset((pair.a, pair.b)): pair for pair in ranking.pairs}
-    records, standings = _records(ranking), ranking.ranked
-    has_counts = any(map(sum, records.values()))
-    rows = [
-        _test_row(first, second, pair, ranking)
-        + [count_cell(count) for count in records[first.name, second.name] if has_counts]
-        for place, first in enumerate(standings)
-        for second in standings[place + 1 :]
-        if (pair := pairs.get(frozenset((first.name, second.name))))
-    ]
-    header = [
-        "Model",
-        "Against",
-        "Difference",
-        "p",
-        "Adjusted p",
-        "Verdict",
-        *(["Wins", "Ties", "Losses"] if has_counts else []),
-    ]
-    counts = f"Wins, ties and losses count {_unit(ranking)}." if has_counts else ""
+        return [Paragraph(ranking.pairs_method)] if ranking.pairs else []
+    rows = [_test_row(ranking, *standings) for standings in combinations(ranking.ranked, 2)]
+    caption = sentences(
+        "This asks which pairs differ. The Summary asks which models could be the best, an easier question.",
+        ranking.pairs_method,
+        "Pairs with the baseline are not corrected." if ranking.baseline and len(ranking.models) > 2 else "",
+        f"The verdicts are those {ranking.scope}." if ranking.scope else "",
+        "The 95% interval is in brackets." if any(row[2].detail for row in rows) else "",
+        context,
+    )
     title = f"Pairwise tests of {ranking.metric_label}"
-    table = Table(title, sentences(ranking.method, counts, context), header, rows, row_headers=2)
+    table = Table(
+        title, caption, ["Model", "Against", "Difference", "p", "Adjusted p", "Verdict"], rows, row_headers=2
+    )
     return [table if len(rows) <= MOST_OPEN else Panel(title, [table], folded=True)]
 
 
-def _test_row(first: Standing, second: Standing, pair: Pair, ranking: Ranking) -> list[Cell]:
-    difference = pair.difference if pair.a == first.name else -pair.difference
-    verdict = "differs" if pair.differs else "no difference found" if ranking.decisive else "too little data"
-    verdict += f", in favour of {second.label}" if pair.contrary else ""
-    return [
-        Cell(first.label),
-        Cell(second.label),
-        gain_cell(difference, decimals=ranking.decimals),
-        p_cell(pair.p),
-        p_cell(pair.p_adjusted),
-        Cell(verdict),
-    ]
+def _test_row(ranking: Ranking, first: Standing, second: Standing) -> list[Cell]:
+    pair = ranking.pair(first, second)
+    verdict = {True: "differs", False: "no difference found", None: "too little data"}[pair.differs]
+    if pair.differs and pair.favoured == second.name:
+        verdict += f", in favour of {second.label}"
+    numbers = [difference_cell(ranking, pair), p_cell(pair.p), p_cell(pair.p_adjusted)]
+    return [Cell(first.label), Cell(second.label), *numbers, Cell(verdict)]
 
 
 def _separate_tests(selection: Selection, overall: Ranking) -> list[Part]:
@@ -167,13 +155,13 @@ def _separate_tests(selection: Selection, overall: Ranking) -> list[Part]:
 
     def draw(part: Selection) -> list[Part]:
         tests = _tests(part.rank(overall.metric), "")
-        return tests[0].parts if isinstance(tests[0], Panel) else tests
+        return tests[0].parts if tests and isinstance(tests[0], Panel) else tests
 
     return panels([(f"Tests within {title}", part) for title, part in parts], draw, folded=bool(overall.test))
 
 
 def _diagram(report: Report, ranking: Ranking, context: str) -> Figure:
-    standings = sorted(ranking.ranked, key=lambda standing: standing.mean_rank)
+    standings = sorted(ranking.models, key=lambda standing: standing.mean_rank)
     rows = pd.DataFrame(
         {"name": s.name, "label": s.label, "rank": s.mean_rank, "mean": ranking.number(s.mean)}
         | {"colour": model_colour(report, s.setting.model), "row": row}
@@ -181,13 +169,26 @@ def _diagram(report: Report, ranking: Ranking, context: str) -> Figure:
     ).set_index("name")
     caption = sentences(
         f"Mean ranks over {ranking.units} {ranking.unit}; 1 is best.",
-        "A thick bar joins models among which no difference was found." if ranking.decisive else NO_BARS,
-        ranking.method,
+        "Two models differ significantly if no thick bar joins them.",
+        _within_bars(ranking),
+        ranking.pairs_method,
         context,
     )
     alt_text = f"Critical-difference diagram, from {standings[0].label} to {standings[-1].label}."
     spec = (_classic if len(rows) <= MOST_CLASSIC else _in_rows)(rows, ranking)
     return Figure(f"Mean ranks in {ranking.metric_label}", caption, alt_text, spec)
+
+
+def _within_bars(ranking: Ranking) -> str:
+    """A bar between two models that don't differ also covers those in between."""
+    by_name = {standing.name: standing for standing in ranking.models}
+    pairs = {
+        pair: None for clique in ranking.cliques for pair in combinations(map(by_name.__getitem__, clique), 2)
+    }
+    names = [
+        f"{first.label} from {second.label}" for first, second in pairs if ranking.pair(first, second).differs
+    ]
+    return f"Within a bar, the test still sets apart {listing(names)}." if names else ""
 
 
 def _bars(ranking: Ranking, places: pd.Series, room: float) -> pd.DataFrame:

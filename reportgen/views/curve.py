@@ -12,7 +12,7 @@ from typing import Any, Literal
 import altair as alt
 import pandas as pd
 
-from reportgen.analysis.prose.words import counted, number, sentences
+from reportgen.analysis.prose.words import capital, counted, number, sentences
 from reportgen.analysis.report import Report
 from reportgen.analysis.scores.metrics import METRICS
 from reportgen.spec.base import Many, Text
@@ -192,7 +192,7 @@ def _figure(view: CurveView, plots: list[Plot], metric: str) -> list[Part]:
     means, runs = _rows(drawn, list(styles), METRICS[metric].bounds)
     crowded = means.groupby("panel")["series"].nunique().max() > FEW_LINES
     runs = runs[:0] if crowded or "runs" not in view.show else runs[runs["run"] < MOST_RUNS]
-    name = labels.capital(plots[0].selection.metric_label(metric))
+    name = capital(plots[0].selection.metric_label(metric))
     scale = charts.score_scale(pd.concat([means["mean"], means["low"], means["high"], runs["mean"]]), metric)
     y = alt.Y("mean:Q", title=name, scale=scale, axis=alt.Axis(tickCount=5))
     x = x_axis(means["x"], means["at"], plots[0].x, view.log)

@@ -9,11 +9,10 @@ import altair as alt
 import pandas as pd
 
 from reportgen.analysis.inference.ranking import Ranking, Standing
-from reportgen.analysis.prose.words import sentences
+from reportgen.analysis.prose.words import capital, sentences
 from reportgen.analysis.report import Report
 from reportgen.spec.experiment import ALL
 from reportgen.views.kit import charts
-from reportgen.views.kit.labels import capital
 from reportgen.views.kit.parts import (
     BLANK,
     Cell,
@@ -22,8 +21,8 @@ from reportgen.views.kit.parts import (
     Section,
     Table,
     by_columns,
+    difference_cell,
     legend,
-    p_cell,
     panels,
     score_cell,
 )
@@ -75,7 +74,7 @@ def _parts(report: Report, ranking: Ranking, chart: bool = True) -> list[Part]:
 
 
 def _table(ranking: Ranking) -> Table:
-    standings, best = ranking.standings, ranking.best
+    standings = ranking.standings
     columns = {
         "Rank": [Cell(str(s.place or ""), s.place) for s in standings],
         "Model": [Cell(s.label) for s in standings],
@@ -90,16 +89,18 @@ def _table(ranking: Ranking) -> Table:
         columns["Mean rank"] = [
             BLANK if math.isnan(s.mean_rank) else Cell(f"{s.mean_rank:.2f}", s.mean_rank) for s in standings
         ]
-    if best and ranking.decisive:
-        against = {
-            pair.a if pair.b == best.name else pair.b: p_cell(pair.p_adjusted)
-            for pair in ranking.pairs
-            if best.name in (pair.a, pair.b)
-        }
-        columns["p against the best"] = [against.get(s.name, BLANK) for s in standings]
+    if ranking.candidates:
+        verdicts = {True: "yes", False: "no", None: ""}
+        columns["Could be the best"] = [Cell(verdicts[standing.among_best]) for standing in standings]
+    if any(not math.isnan(pair.low) for pair in ranking.pairs):
+        first, *others = ranking.ranked
+        pairs = {standing.name: ranking.pair(standing, first) for standing in others}
+        columns["Against the first"] = [
+            difference_cell(ranking, pairs[s.name]) if s.name in pairs else BLANK for s in standings
+        ]
     caption = sentences(
         f"± is the {ranking.spread}." if any(not math.isnan(s.spread) for s in standings) else "",
-        f"The interval is a {ranking.interval}." if has_interval else "",
+        f"The interval is a {ranking.interval}; that of a difference is in brackets." if has_interval else "",
         legend(standing.mark for standing in standings),
         ranking.method,
         ranking.gaps,
@@ -120,7 +121,7 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
         | {
             "row": row,
             "colour": model_colour(report, s.setting.model),
-            "open": ranking.decisive and not s.mark,
+            "open": s.among_best is False,
         }
         for row, s in enumerate(standings)
     )
@@ -149,7 +150,7 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
     caption = sentences(
         "Dots are means, with the best at the top.",
         f"A line is a {ranking.interval}." if rows["low"].notna().any() else "",
-        "Open dots differ significantly from the best." if rows["open"].any() else "",
+        "Open dots are ruled out as the best." if rows["open"].any() else "",
     )
     ends = [
         f"{standing.label} at {ranking.number(standing.mean)}" for standing in (standings[0], standings[-1])

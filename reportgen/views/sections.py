@@ -90,7 +90,7 @@ def _automatic(report: Report) -> list[View]:
 def _headlines(report: Report) -> Iterator[View]:
     """The view that asks for it. A lone model has nothing to be ranked against, so its curve is the news."""
     experiment = report.experiment
-    focus = experiment.focus or list(experiment.sources)
+    focus = report.focus
     chosen = [view for view in experiment.views if view.headline]
     sizes = [experiment.sources[name].sizes for name in focus]
     if focus and len(experiment.models) == 1 and all(each and len(each.train) > 2 for each in sizes):

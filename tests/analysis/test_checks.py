@@ -123,10 +123,10 @@ def test_a_clean_experiment_has_no_note(sandbox, table, keys):
 
 
 def test_doubled_rows_are_noted_until_they_are_grouped(sandbox):
-    table = pd.concat([CLEAN.assign(pair=[f"p{i}" for i in range(80)])] * 2)
-    [note] = notes(sandbox, table, {})
-    assert "of 160 test items have an identical row" in note.evidence
-    assert notes(sandbox, table, mended({}, note.fix.replace("COLUMN", "pair"))) == []
+    table, keys = pd.concat([CLEAN] * 2), {"split": {"folds": 4, "groups": False}}
+    [note] = notes(sandbox, table, keys)
+    assert "of 160 test items have a copy on the training side" in note.evidence
+    assert notes(sandbox, table, mended(keys, note.fix)) == []
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_the_penguins_ids_are_named(sandbox, real_data):
     keys = {"data": str(real_data / "tables/messy/penguins_raw.csv"), "target": "Species"}
     [note] = notes(sandbox, CLEAN, keys | {"models": {"m": "DecisionTreeClassifier"}})
     assert "“Sample Number” looks like a row number" in note.evidence
-    assert "“Individual ID” looks like an id" in note.evidence
+    assert "“Individual ID” stay on one side" in sandbox.report().finding.paragraph
 
 
 def test_pdfs_on_random_folds_are_flagged_for_their_publishers(sandbox, real_data):
@@ -177,5 +177,7 @@ def test_pdfs_on_random_folds_are_flagged_for_their_publishers(sandbox, real_dat
 def test_rows_that_are_copies_to_one_feature_set_are_twins(sandbox):
     table = pd.concat([CLEAN, CLEAN]).assign(other=np.random.default_rng(0).normal(size=160))
     own = [name for name in CLEAN if name != "label"]
-    found = notes(sandbox, table, {"features": {"own": {"columns": own}, "every": {}}})
-    assert any("have an identical row" in note.evidence for note in found)
+    found = notes(
+        sandbox, table, {"features": {"own": {"columns": own}, "every": {}}, "split": {"groups": False}}
+    )
+    assert any("have a copy" in note.evidence for note in found)

@@ -6,9 +6,6 @@ import pytest
 import scikit_posthocs
 from scipy import stats
 from sklearn.datasets import make_classification, make_moons
-from statsmodels.stats.multitest import multipletests
-
-from reportgen.analysis.inference.ranking import verdicts
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*failed in")
 
@@ -45,24 +42,22 @@ FIXED = {"column": "part", "train": "fit", "test": "test"}
         ({"folds": 3, "repeats": 2}, "f1", "corrected_t", "6 test sets"),
         ({"test_size": 0.3, "repeats": 3}, "accuracy", "corrected_t", "3 test sets"),
         ({"column": "part", "repeats": 2}, "accuracy", "corrected_t", "2 test sets"),
-        ({"test_size": 0.3}, "accuracy", "mcnemar", "18 test items"),
-        ("leave_one_out", "accuracy", "mcnemar", "60 test items"),
+        ({"test_size": 0.3, "groups": False}, "accuracy", "mcnemar", "18 test items"),
+        ({"method": "leave_one_out", "groups": False}, "accuracy", "bootstrap_t", "60 test items"),
         (FIXED, "roc_auc", "permutation", "20 test items"),
         (FIXED, "log_loss", "permutation", "20 test items"),
-        (FIXED | {"repeats": 2}, "accuracy", "permutation", "20 test items"),
-        ({"method": "leave_one_out", "groups": "author"}, "accuracy", "permutation", "15 groups"),
-        ({"column": "author"}, "balanced_accuracy", "permutation", "60 test items"),
+        (FIXED | {"repeats": 2}, "accuracy", "mcnemar", "20 test items"),
+        ({"method": "leave_one_out", "groups": "author"}, "accuracy", "bootstrap_t", "15 groups"),
+        ({"column": "author"}, "balanced_accuracy", "bootstrap_t", "60 test items"),
     ],
 )
 def test_the_design_chooses_the_test(sandbox, split, metric, test, over):
     sandbox.write("d.csv", table())
     ranking = report(sandbox, data="d.csv", split=split, metrics=metric).headline
-    assert (ranking.test, ranking.decisive) == (test, True)
+    assert ranking.test == test and ranking.candidates
     assert over in ranking.method
     assert ranking.best.low < ranking.best.mean <= ranking.best.high
-    assert [pair.p_adjusted for pair in ranking.pairs] == pytest.approx(
-        multipletests([pair.p for pair in ranking.pairs], method="holm")[1]
-    )
+    assert all(pair.low < pair.difference < pair.high for pair in ranking.pairs)
 
 
 def test_the_corrected_t_of_scikit_learns_example(sandbox):
@@ -77,7 +72,8 @@ def test_the_corrected_t_of_scikit_learns_example(sandbox):
     assert list(rows.statistic[["linear", "poly3", "poly2"]]) == pytest.approx(
         [0.750, 1.657, 4.565], abs=5e-4
     )
-    assert rows.p["linear"] == pytest.approx(0.4548, abs=5e-5)
+    assert rows.p["linear"] == pytest.approx(2 * stats.t.sf(rows.statistic["linear"], 10))
+    assert 2 * stats.t.sf(rows.statistic["linear"], 99) == pytest.approx(0.4548, abs=5e-5)  # theirs
 
 
 def test_the_order_of_the_models_changes_nothing_and_equal_models_get_p_one(new_sandbox):
@@ -89,7 +85,7 @@ def test_the_order_of_the_models_changes_nothing_and_equal_models_get_p_one(new_
     )
     assert repr(first.headline) == repr(second.headline)
     assert first.headline.pair(*first.headline.ranked[:2]).p == 1
-    assert first.finding.sentence.startswith("bayes and twin share the highest macro F1")
+    assert first.finding.sentence.endswith("the best is bayes (macro F1 0.968) or twin (0.968).")
 
 
 def test_the_lowest_log_loss_is_best_and_a_model_without_probabilities_is_not_ranked(sandbox):
@@ -97,7 +93,7 @@ def test_the_lowest_log_loss_is_best_and_a_model_without_probabilities_is_not_ra
     means = [standing.mean for standing in made.headline.ranked]
     assert means == sorted(means)
     assert list(made.standings.model) == ["bayes", "stump", "Baseline", "ridge"]
-    assert "bayes has the lowest log loss" in made.finding.sentence
+    assert "The best is bayes (log loss" in made.finding.sentence
     assert "ridge is not ranked: the model gives no probabilities." in made.finding.paragraph
 
 
@@ -105,7 +101,7 @@ def test_any_metric_size_and_subset_can_be_ranked_but_sweeps_stay_out_of_the_fin
     models = MODELS | {"stump": MODELS["stump"] | {"sweep": {"max_depth": [5]}}}
     made = report(sandbox, models=models, sizes=[6, 100])
     assert {standing.setting.params for standing in made.headline.standings} == {"{}"}
-    assert made.finding.sentence.startswith("With 100 training items, bayes has")
+    assert made.finding.sentence.startswith("With 100 training items, the best is bayes")
     assert "with 6 training items to" in made.finding.paragraph
     ranking = made.rank(made.scores.query("size == 100 and model == 'stump'"), "kappa")
     assert [(one.label, one.mark) for one in ranking.standings] == [
@@ -115,17 +111,17 @@ def test_any_metric_size_and_subset_can_be_ranked_but_sweeps_stay_out_of_the_fin
 
 
 def test_a_test_that_could_not_reject_marks_no_ties(sandbox):
-    sandbox.write("d.csv", table(items=15))
+    sandbox.write("d.csv", table(items=12))
     made = report(sandbox, data="d.csv", split=FIXED, models={"a": "NearestCentroid", "b": "DummyClassifier"})
-    assert (made.headline.test, made.headline.decisive, made.headline.tied) == ("mcnemar", False, [])
-    assert "no ties are marked" in made.headline.method
+    assert (made.headline.test, made.headline.candidates, made.headline.tied) == ("mcnemar", [], [])
+    assert "no verdict" in made.headline.method
     assert "too little data" in made.finding.sentence
 
 
 def test_few_folds_for_many_pairs_are_blamed_instead_of_the_model(sandbox):
     models = {f"k{k}": {"KNeighborsClassifier": {"n_neighbors": k}} for k in range(5, 11)}
     finding = report(sandbox, models=models, split={"folds": 2}).finding
-    assert finding.sentence.endswith("too little data to tell so many models apart.")
+    assert finding.sentence.endswith("may be the luck of the first of many.")
     assert "With 2 test sets" in finding.paragraph
 
 
@@ -139,7 +135,7 @@ def test_each_parameter_point_is_ranked_over_its_replicates(sandbox):
     assert list(made.standings.query("model == 'bayes'")["mean"]) == pytest.approx(
         [one.best.mean for one in made.rankings]
     )
-    assert verdicts(made.rankings)["bayes", "stump"] == (2, 0, 0)
+    assert [[one.name for one in ranking.candidates] for ranking in made.rankings] == [["bayes"]] * 2
     rows = sandbox.export("comparisons")
     assert not rows.duplicated(["data", "metric", "a", "b"]).any()
     assert set(rows.test[rows.data == ""]) == {"wilcoxon"}
@@ -156,7 +152,8 @@ def test_sources_that_share_items_are_not_independent(sandbox, sixth, test):
         "same file": {"path": "0.csv", "drop": "x1"},
         "half the rows": "mixed.csv",
     }[sixth]
-    assert report(sandbox, data=data, split={"folds": 2}, models={"m": "GaussianNB"}).headline.test == test
+    keys = {"split": {"folds": 2}, "models": {"m": "GaussianNB"}, "focus": list(data)}
+    assert report(sandbox, data=data, **keys).headline.test == test
 
 
 def test_tasks_on_one_corpus_are_not_independent(sandbox):
@@ -179,8 +176,12 @@ def test_a_model_that_lacks_a_data_set_is_ranked_only_within_the_others(sandbox)
         (["GaussianNB"], "The accuracy of GaussianNB is 0.9"),
         (["DummyClassifier"], "which is no better than the baseline (0.399)."),
         ([["StandardScaler", "MultinomialNB"]], "Every model failed"),
-        (["GaussianNB", "LinearDiscriminantAnalysis"], "but GaussianNB can't be told apart from it."),
-        (["GaussianNB", "NearestCentroid"], "significantly ahead of NearestCentroid."),
+        (
+            ["GaussianNB", "LinearDiscriminantAnalysis"],
+            "The best is LinearDiscriminantAnalysis (accuracy 0.994).",
+        ),
+        (["GaussianNB", "NearestCentroid"], "The best is GaussianNB (accuracy 0.972)."),
+        (["GaussianNB", "QuadraticDiscriminantAnalysis"], ") or GaussianNB (0.972)."),
     ],
 )
 def test_the_finding_says_what_the_ranking_holds(sandbox, models, sentence):
@@ -215,7 +216,9 @@ def test_cliques_join_neighbours_that_do_not_differ(sandbox):
 
 def test_six_data_sets_are_too_few_for_three_pairs(sandbox):
     ranking = reported(sandbox, **{name: np.arange(6) / 100 + i / 4 for i, name in enumerate("abc")}).headline
-    assert (ranking.test, ranking.decisive, ranking.cliques) == ("wilcoxon", False, ())
+    assert (ranking.test, {pair.differs for pair in ranking.pairs}) == ("wilcoxon", {None})
+    assert ranking.cliques == [("c", "b", "a")]  # A diagram without a bar would say that all differ.
+    assert [one.name for one in ranking.candidates] == ["c"]
     assert {pair.p for pair in ranking.pairs} == {2 / 64}
 
 
@@ -249,7 +252,7 @@ def test_focus_keeps_the_finding_to_some_sources(sandbox):
     alone = sandbox.report(design.replace("{builtin: iris}, ", ""), name="alone").headline
     report = sandbox.report(design + "focus: wine")
     assert [one.mean for one in report.headline.ranked] == [one.mean for one in alone.ranked]
-    assert report.finding.sentence.startswith("On wine, GaussianNB has the highest")
+    assert report.finding.sentence.startswith("On wine, the best is GaussianNB")
     assert len(report.rankings) == 2
 
 

@@ -75,4 +75,4 @@ def test_shared_levels_hardly_move_a_large_folds_value(name):
 def test_the_bootstrap_of_a_share_is_near_its_normal_interval():
     test = resampler("accuracy", *noisy(1000, 1))
     margin = 1.96 * np.sqrt(test.observed[0] * (1 - test.observed[0]) / 1000)
-    assert test.margins()[0] == pytest.approx([-margin, margin], rel=0.15)
+    assert np.quantile(test.bootstrapped[0], [0.025, 0.975]) == pytest.approx([-margin, margin], rel=0.15)

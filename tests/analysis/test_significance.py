@@ -11,18 +11,20 @@ from reportgen.analysis.inference import significance
 
 def test_corrected_t_without_overlap_is_the_paired_t_test():
     differences = np.random.default_rng(0).normal(0.5, 1, 12)
-    assert significance.corrected_t(differences, 0) == pytest.approx(tuple(stats.ttest_1samp(differences, 0)))
+    assert significance.corrected_t(differences, 0, 11) == pytest.approx(
+        tuple(stats.ttest_1samp(differences, 0))
+    )
 
 
 def test_corrected_t_counts_the_differences_and_not_the_items():
-    outcome = significance.corrected_t(np.array([1.0, 2, 3, 4, 5]), 20 / 80)
+    outcome = significance.corrected_t(np.array([1.0, 2, 3, 4, 5]), 20 / 80, 4)
     t = 3 / np.sqrt((1 / 5 + 1 / 4) * 2.5)
     assert outcome == pytest.approx((t, 2 * stats.t.sf(t, 4)))
 
 
 def test_corrected_t_without_variance_is_never_certain():
-    assert significance.corrected_t(np.zeros(10), 1 / 9) == (0, 1)
-    assert significance.corrected_t(np.array([0.3 - 0.2, 0.2 - 0.1, 0.1]), 1 / 2).p == 0.25
+    assert significance.corrected_t(np.zeros(10), 1 / 9, 9) == (0, 1)
+    assert np.isnan(significance.corrected_t(np.array([0.3 - 0.2, 0.2 - 0.1, 0.1]), 1 / 2, 2).p)
 
 
 @pytest.mark.parametrize(("only_first", "only_second"), [(121, 59), (0, 0), (3, 3), (0, 7)])
@@ -36,12 +38,15 @@ def test_mcnemar_is_exact(only_first, only_second):
     assert only_first != 121 or outcome.p == pytest.approx(4.4344e-06, rel=1e-4)
 
 
-@pytest.mark.parametrize("count", [6, 8, 14, 60])
+@pytest.mark.parametrize("count", [6, 8, 15, 120])
 def test_wilcoxon_agrees_with_scipy_under_ties_and_zeros(count):
     differences = np.random.default_rng(count).integers(-2, 5, count) / 10
-    assert significance.wilcoxon(differences) == pytest.approx(
-        tuple(stats.wilcoxon(differences, zero_method="zsplit"))
-    )
+    signed = stats.rankdata(np.abs(differences)) * np.sign(differences)
+    statistic, p = stats.wilcoxon(differences, zero_method="zsplit")
+    if count < 100:  # SciPy approximates from 14 on, so every choice of signs is tried.
+        exact = {"permutation_type": "samples", "n_resamples": np.inf}
+        p = stats.permutation_test([signed], np.sum, **exact).pvalue
+    assert significance.wilcoxon(differences) == pytest.approx((statistic, p))
     assert significance.wilcoxon(0 * differences).p == 1
 
 

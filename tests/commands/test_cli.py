@@ -13,7 +13,8 @@ COLUMNS = {
     "predictions": "data task features model params size repeat fold item truth predicted score",
     "scores": "data task features model params size repeat metric class value",
     "fold_scores": "data task features model params size repeat fold metric class value",
-    "comparisons": "data task size metric a b test statistic p p_adjusted",
+    "comparisons": "data task size metric a b test statistic p p_adjusted difference low high",
+    "ranking": "data task metric features model mean low high among_best",
 }
 
 
@@ -55,7 +56,7 @@ def test_export_has_the_documented_columns(built, table):
     exported = pd.read_csv(io.StringIO(built.cli("export", "x", table).stdout))
     assert exported.columns.tolist() == COLUMNS[table].split()
     assert len(exported)
-    assert exported["size"].isna().all()
+    assert table == "ranking" or exported["size"].isna().all()
 
 
 def test_check_shows_columns_classes_and_fits_as_typed(built):

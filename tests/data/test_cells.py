@@ -146,7 +146,7 @@ ORDER = np.random.default_rng(0).permutation(60)
         ("patientID", ORDER * 37, "looks like an id"),
         ('""', sorted(ORDER * 3), "looks like an id"),
         ("code", [f"N{n}A" for n in ORDER], "looks like an id"),
-        ("Individual ID", [f"N{n // 2}" for n in ORDER], "looks like an id"),
+        ("Individual ID", [f"N{n // 2}" for n in ORDER], "names the subject"),
         ("region", ["south"] * 60, "has only one value"),
         ("remark", [""] * 60, "is empty"),
         ("mass", ORDER * 37, ""),

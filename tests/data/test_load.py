@@ -64,8 +64,8 @@ def test_a_wrong_name_leads_to_its_entry_with_a_suggestion(table, keys, key, sug
 
 @pytest.mark.parametrize("labels", [np.arange(300) / 7, np.random.default_rng(0).integers(25, 350, 440)])
 def test_a_measured_target_looks_like_regression(table, labels):
-    with pytest.raises(DataError, match="looks like regression"):
-        table(labelled(labels))
+    dataset = table(labelled(labels))
+    assert (dataset.problem, list(dataset.truth)) == ("regression", list(labels))
 
 
 def test_many_numbered_classes_are_classes(table):

@@ -49,7 +49,7 @@ def test_libsvm_files_agree_with_scikit_learn(read, real_data):
 @pytest.mark.parametrize(
     ("name", "keys", "shape", "ids"),
     [
-        ("penguins_raw.csv", {"target": "species"}, (344, 16), ["Sample Number", "Individual ID"]),
+        ("penguins_raw.csv", {"target": "species"}, (344, 16), ["Sample Number"]),
         ("bank.csv", {"target": "y"}, (4521, 16), []),
         ("Raisin_Dataset.xlsx", {"target": "Class"}, (900, 7), []),
         ("breast-cancer.csv", {"columns": [*"abcdefghi", "label"]}, (286, 9), []),

@@ -38,7 +38,7 @@ def choices(annotation):
 
 def row(name, field):
     text = " ".join(field.description.split())
-    if options := choices(field.annotation):
+    if options := list(filter(None, choices(field.annotation))):
         text += f" Values: {', '.join(f'`{option}`' for option in options)}."
     default = field.default
     is_plain = (

@@ -48,7 +48,7 @@ def test_groups_keep_twins_apart_in_outer_inner_and_size_splits(sandbox):
         sizes: [100, all]
         models: {m: {steps: KNeighborsClassifier, tune: {n_neighbors: [1, 9, 15, 25, 35]}}}
     """
-    leaky = sandbox.report(design % (", drop: twin", ""))
+    leaky = sandbox.report(design % (", drop: twin", ", groups: false"))
     assert accuracy(leaky.standings)["m"] > 0.8
     grouped = sandbox.report(design % ("", ", groups: twin"))
     assert grouped.scores.query("model == 'm' and metric == 'accuracy'")["value"].max() < 0.62

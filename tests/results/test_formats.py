@@ -13,13 +13,13 @@ from reportgen.targets.classes import Classes
 from tests.tables import blobs
 
 FIXTURE = Path(__file__).with_name("format-1")
-NAMES = ["everything", "defaults", "published"]
+NAMES = ["everything", "defaults", "published", "visits"]
 
 
 @pytest.fixture
 def old(sandbox):
     shutil.copytree(FIXTURE / "experiments", sandbox.root / "experiments")
-    for name in ("table.csv", "texts.csv"):
+    for name in ("table.csv", "texts.csv", "visits.csv"):
         (sandbox.root / "experiments" / name).unlink()
     return sandbox
 
@@ -73,3 +73,11 @@ def test_other_defaults_leave_stored_results_usable_without_the_data(sandbox, mo
     after = sandbox.run("data: t.csv\nsplit: {folds: 2}")
     pd.testing.assert_frame_equal(after.drop(columns="fitted"), before.drop(columns="fitted"))
     assert "Random forest" in (reportgen.render(root=sandbox.root)[0] / "index.md").read_text()
+
+
+def test_with_the_data_only_what_a_new_default_changes_is_fitted_again(sandbox):
+    shutil.copytree(FIXTURE / "experiments", sandbox.root / "experiments")
+    said = sandbox.cli("run", "defaults", "visits").stdout
+    assert "defaults: nothing to fit" in said and "visits: 3 fits" in said
+    assert "a default has changed: rows with the same “patient” stay on one side" in said
+    assert sandbox.cli("run", "defaults", "visits").stdout.count("nothing to fit") == 2

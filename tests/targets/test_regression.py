@@ -146,7 +146,7 @@ def test_the_unit_changes_no_verdict_and_is_shown_with_its_own_digits(new_sandbo
         assert [one.high / unit for one in ranking.ranked] == pytest.approx(
             [one.high for one in plain.ranked]
         )
-        shown = re.search(r"RMSE \(([\d,.]+)\)", report.finding.sentence)[1]
+        shown = re.search(r"RMSE ([\d,.]+)\)", report.finding.sentence)[1]
         assert float(shown.replace(",", "")) == pytest.approx(ranking.best.mean, rel=1e-3, abs=0)
 
 

@@ -25,15 +25,18 @@ def test_the_pairwise_tests_are_those_of_the_export(genres):
 
 
 @pytest.mark.parametrize("models", [5, 20])
-def test_the_diagram_has_the_mean_ranks_and_joins_no_pair_that_differs(study, models):
+def test_the_diagram_has_the_mean_ranks_and_parts_only_pairs_that_differ(study, models):
     scores = score_table(models)
     reported = study("scores: figures.csv", figures=scores.reset_index(names="data"))
     drawn = reported.draw("compare: {show: diagram}")
     rows, bars = drawn.points().set_index("label"), drawn.points(data="bars")
     assert rows["rank"].to_dict() == approx(scores.rank(axis=1, ascending=False).mean().to_dict(), abs=1e-4)
     places = rows["rank" if models == 5 else "y"]
-    differing = reported.export("comparisons").query("test == 'wilcoxon' and p_adjusted <= 0.05")
-    assert len(differing) and (len(bars) or models == 5)
-    for bar in bars.itertuples():
-        joined = places.index[places.between(bar.low, bar.high)]
-        assert not (differing.a.isin(joined) & differing.b.isin(joined)).any()
+    pairs, named = reported.export("comparisons"), "Within a bar" in drawn.figures[0].caption
+    joined = [set(places.index[places.between(bar.low, bar.high)]) for bar in bars.itertuples()]
+    is_joined = np.array(
+        [any({a, b} <= bar for bar in joined) for a, b in zip(pairs.a, pairs.b, strict=True)]
+    )
+    differs = pairs.p_adjusted <= 0.05
+    assert differs.any() and differs[~is_joined].all()
+    assert differs[is_joined].any() == named

@@ -42,7 +42,9 @@ def test_the_ranking_comes_first_and_its_table_and_chart_agree(genres):
     assert (pages.parts[0].title, pages.parts[0].page) == ("Ranking", "Summary")
     assert list(pages.frame()["Accuracy"].dropna()) == approx(expected)
     assert list(pages.points()["mean"]) == approx(expected, abs=1e-5)
-    assert list(pages.points()["open"]) == list(pages.frame("mark")["Accuracy"].isna()[: len(expected)])
+    assert list(pages.points()["open"]) == list(
+        pages.frame("text")["Could be the best"][: len(expected)] == "no"
+    )
     assert list(pages.frame("reason")["Accuracy"])[-2:] == ["failed"] * 2
     assert headline(genres.report).spec == pages.figures[0].spec
 
@@ -154,5 +156,5 @@ def test_any_view_that_passes_the_rules_gives_sound_parts(request, name):
                 {len(row) for row in table.rows} == {len(table.header)} == {len(table.groups or table.header)}
             )
             assert all("nan" not in cell.text + cell.detail for row in table.rows for cell in row), entry
-            assert "±" in table.caption or not any(cell.detail for row in table.rows for cell in row), entry
+            assert "±" in table.caption or all("±" not in c.detail for row in table.rows for c in row), entry
         assert all(json.dumps(figure.spec, allow_nan=False) for figure in drawn.figures)

@@ -127,7 +127,6 @@ def no_better_than_baseline(board: Scoreboard) -> Iterator[Case]:
 
 
 def _is_weak(board: Scoreboard, task: Task, setting: Setting, mean: float, baseline: float) -> bool:
-    """Without Holm's correction, since the question is about one model."""
     metric, tested = METRICS[board.metric], sum(len(split.test) for split in task.folds)
     lead = metric.sign * float(rounded(mean - baseline, baseline))
     # A test takes time, so a share that leads by three standard errors of a coin's gets none.
@@ -137,5 +136,4 @@ def _is_weak(board: Scoreboard, task: Task, setting: Setting, mean: float, basel
         board.fitted[(board.points(board.fitted) == task.data) & (board.fitted.task == task.name)]
     )
     standing = next((one for one in ranking.ranked if one.setting == setting), None)
-    pair = ranking.pair(standing, ranking.baseline) if standing and ranking.baseline else None
-    return pair is not None and pair.p > ALPHA
+    return bool(standing and ranking.baseline and ranking.pair(standing, ranking.baseline).p > ALPHA)

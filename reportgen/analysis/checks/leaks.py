@@ -5,11 +5,12 @@ from typing import Any
 
 from reportgen.analysis.checks.note import Case, Fix, check, flow, in_design, in_source, source_of
 from reportgen.analysis.inference.scoreboard import Scoreboard
-from reportgen.analysis.prose.words import percent
+from reportgen.analysis.prose.words import capital, percent
 from reportgen.columns import LeftOut
+from reportgen.results.records import NOTABLE
+from reportgen.spec.experiment import ALL
 
 IDENTIFIERS = (LeftOut.ID, LeftOut.ROW_NUMBER)
-NOTABLE = 0.02  # Fewer of the items than this move a score less than its noise does.
 
 
 def found(board: Scoreboard, kind: str) -> list[Any]:
@@ -18,14 +19,32 @@ def found(board: Scoreboard, kind: str) -> list[Any]:
 
 @check(
     "The same items are in training and test rows",
-    "A model gets these duplicates right by remembering them, so the scores are too high. "
-    "Remove the copies, or group by a column that has the same value in all copies of an item.",
+    "A model gets copies right by remembering them, so the scores are too high. "
+    "Remove them, or let the split choose its groups.",
 )
 def twins(board: Scoreboard) -> Iterator[Case]:
     for row in found(board, "twins"):
         if row.value >= max(3, NOTABLE * row.reference):
-            sentence = f"{_part(row)} test items have an identical row on the training side"
-            yield Case(row.data, row.task, sentence, _grouped(board, row.data, "COLUMN"))
+            sentence = f"{_part(row)} test items have a copy on the training side"
+            caveat = (
+                f"{percent(row.value / row.reference)} of the test items have a copy among the training items"
+            )
+            yield Case(row.data, row.task, sentence, _grouped(board, row.data, None), caveat)
+
+
+@check(
+    "The same subjects are in training and test rows",
+    "A model can recognise them, so the scores say little about new ones.",
+)
+def parted_subjects(board: Scoreboard) -> Iterator[Case]:
+    for row in found(board, "subjects"):
+        if row.value >= max(3, NOTABLE * row.reference):
+            shared = f"test items share their “{row.subject}” with a training item"
+            caveat, fix = (
+                f"{percent(row.value / row.reference)} of the {shared}",
+                _grouped(board, row.data, row.subject),
+            )
+            yield Case(row.data, row.task, f"{_part(row)} {shared}", fix, caveat)
 
 
 @check(
@@ -44,11 +63,13 @@ def conflicts(board: Scoreboard) -> Iterator[Case]:
     "If it is derived from the target, or known only afterwards, the scores say nothing about new items.",
 )
 def giveaways(board: Scoreboard) -> Iterator[Case]:
-    for row in (rows := found(board, "giveaway")):
-        explained = board.target.words.explained.format(percent(row.value))
-        sentence = f"The column “{row.subject}” alone predicts {explained}"
+    for row in (rows := found(board, "giveaway") + found(board, "gap")):
+        what = (
+            f"whether “{row.subject}” is empty" if row.kind == "gap" else f"the column “{row.subject}” alone"
+        )
+        clause = f"{what} predicts {board.target.words.explained.format(percent(row.value))}"
         fix = _without(board, row.data, [other.subject for other in rows if other.data == row.data])
-        yield Case(row.data, row.task, sentence, fix)
+        yield Case(row.data, row.task, capital(clause), fix, f"{clause}, which may give the target away")
 
 
 @check(
@@ -60,7 +81,8 @@ def named_identifiers(board: Scoreboard) -> Iterator[Case]:
         named = named_columns(board, data.name)
         suspects = {c.name: c.left_out for c in data.columns if c.name in named and c.left_out in IDENTIFIERS}
         for name, looks in suspects.items():
-            yield Case(data.name, "", f"The column “{name}” {looks}", _without(board, data.name, [*suspects]))
+            fix = _without(board, data.name, [*suspects])
+            yield Case(data.name, "", f"The column “{name}” {looks}", fix, f"the feature “{name}” {looks}")
 
 
 @check(
@@ -73,7 +95,8 @@ def confounded_slices(board: Scoreboard) -> Iterator[Case]:
             f"The {row.reference:,.0f} values of “{row.subject}” fix the class of {percent(row.value)} "
             "of the items, and the same values are in training and test rows"
         )
-        yield Case(row.data, row.task, sentence, _grouped(board, row.data, row.subject))
+        caveat = f"“{row.subject}” nearly fixes the class, and is the same in training and test items"
+        yield Case(row.data, row.task, sentence, _grouped(board, row.data, row.subject), caveat)
 
 
 def _part(row: Any) -> str:
@@ -86,12 +109,16 @@ def named_columns(board: Scoreboard, data: str) -> dict[str, str]:
     return {column: name for name, features in sets.items() for column in features.named}
 
 
-def _grouped(board: Scoreboard, data: str, column: str) -> Fix | None:
-    """Groups can't mend a split that the data fixes, so that one is replaced, where a key can do so."""
+def _grouped(board: Scoreboard, data: str, column: str | None) -> Fix | None:
+    """Without a column, the split chooses its groups. One that a column fixes is replaced."""
     source = source_of(board, data)
     if source.split.method == "column":
-        return in_source(board, data, "split", {"groups": column})
-    return None if source.test else in_design(board, data, "split", groups=column)
+        return in_source(board, data, "split", {"groups": column or True})
+    return (
+        None
+        if source.test or not (column or source.is_drawn)
+        else in_design(board, data, "split", groups=column or True)
+    )
 
 
 def _without(board: Scoreboard, data: str, columns: list[str]) -> Fix | None:
@@ -100,3 +127,18 @@ def _without(board: Scoreboard, data: str, columns: list[str]) -> Fix | None:
         return in_source(board, data, "drop", list(dict.fromkeys([*source_of(board, data).drop, *columns])))
     rest = [column for column in board.experiment.features[name].columns if column not in columns]
     return Fix("columns", rest, f"features, in {flow(name)}") if rest else None
+
+
+def caveats(board: Scoreboard) -> list[str]:
+    """What inflates the scores that the finding speaks of, as clauses."""
+    data, leaks = (
+        set(board.focused.data),
+        (twins, parted_subjects, giveaways, named_identifiers, confounded_slices),
+    )
+    firsts = (next((case for case in leak.cases(board) if case.data in data), None) for leak in leaks)
+    is_one = len(board.focused.drop_duplicates(["data", "task"])) == 1
+    return [
+        case.caveat if is_one else f"in {board.label.place(case.data, case.task or ALL)}, {case.caveat}"
+        for case in firsts
+        if case
+    ]

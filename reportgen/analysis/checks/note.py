@@ -44,6 +44,7 @@ class Case(NamedTuple):
     task: str  # empty if it holds for the whole data set
     sentence: str  # without its full stop
     fix: Fix | None = None
+    caveat: str = ""  # a clause for the finding, if the scores are inflated
 
 
 @dataclass(frozen=True)

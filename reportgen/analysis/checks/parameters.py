@@ -37,6 +37,8 @@ def _open_edges(parameter: str, values: Sequence[Any]) -> dict[float, float]:
     """The ends of a numeric grid, each with a next value if it has one. With two values, both are ends."""
     if not all(type(value) in (int, float) for value in values) or len(grid := sorted(set(values))) < 3:
         return {}
+    if len(grid) < len(set(map(repr, values))):  # With 1 and 1.0, counts and shares are mixed.
+        return {}
     whole, edges = all(type(value) is int for value in grid), {}
     for edge, inner in ((grid[0], grid[1]), (grid[-1], grid[-2])):
         beyond = float(f"{edge**2 / inner if edge * inner > 0 else 2 * edge - inner:.2g}")

@@ -1,7 +1,11 @@
-"""A ranking, from means and tests: the one result that prose, table and chart are made from."""
+"""A ranking, from means and tests: the one result that prose, table and chart are made from.
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+Which models could be the best is decided by multiple comparisons with the best (Gupta's subset selection;
+Hsu 1984), and which pairs differ with Holm's correction. The baseline is in neither family.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -10,11 +14,13 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.inference.designs import Inference, Tests
+from reportgen.analysis.inference.designs import Inference, Scope
 from reportgen.analysis.inference.significance import (
     ALPHA,
     Friedman,
     Significance,
+    can_reject,
+    friedman,
     holm,
     mean_ranks,
     rounded,
@@ -22,10 +28,8 @@ from reportgen.analysis.inference.significance import (
     subtracted,
 )
 from reportgen.analysis.prose.words import counted, number, p_value
-from reportgen.analysis.scores.metrics import METRICS
+from reportgen.analysis.scores.metrics import METRICS, Metric
 from reportgen.results.records import Floats, Setting
-
-Differing = set[frozenset[str]]
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Standing:
     low: float = nan
     high: float = nan
     mean_rank: float = nan
+    among_best: bool | None = None  # None where there is no verdict
     mark: Literal["best", "tie"] | None = None
     reason: str = ""  # why it has no place
 
@@ -50,18 +55,20 @@ class Pair:
     a: str
     b: str
     difference: float  # a - b
+    low: float
+    high: float
     statistic: float
     p: float
-    p_adjusted: float
-    differs: bool
-    contrary: bool  # It differs in favour of the one with the worse mean, which a few cases pull down.
+    favoured: str  # by the test. A few large cases can give the other one the better mean.
     wins: int  # plain counts for a, over the data sets or the test sets
     ties: int
     losses: int
+    p_adjusted: float = nan
+    differs: bool | None = None  # None where the test could not have found a difference
 
-    @property
-    def samples(self) -> int:
-        return self.wins + self.ties + self.losses
+    def turned(self) -> "Pair":
+        turned = replace(self, a=self.b, b=self.a, wins=self.losses, losses=self.wins)
+        return replace(turned, difference=-self.difference, low=-self.high, high=-self.low)
 
 
 @dataclass(frozen=True)
@@ -80,33 +87,36 @@ class Ranking:
     standings: tuple[Standing, ...]  # the best mean first, the unranked last
     pairs: tuple[Pair, ...] = ()
     test: str = ""
-    decisive: bool = False  # whether there is a test that could have found a difference
-    method: str = ""
+    scope: Scope = Scope.METHODS
+    method: str = ""  # how the best were found
+    pairs_method: str = ""
     interval: str = ""
     friedman: Friedman | None = None
-    cliques: tuple[tuple[str, ...], ...] = ()  # neighbours by mean rank that can't be told apart
 
     @property
     def ranked(self) -> list[Standing]:
         return [standing for standing in self.standings if standing.place is not None]
 
     @property
+    def models(self) -> list[Standing]:
+        return [standing for standing in self.ranked if not standing.setting.is_baseline]
+
+    @property
     def best(self) -> Standing | None:
         return next(iter(self.ranked), None)
 
     @property
-    def tied(self) -> list[Standing]:
-        """The others that can't be told apart from the best."""
-        return [standing for standing in self.ranked[1:] if standing.mark and self.decisive]
-
-    @property
-    def favoured(self) -> list[Standing]:
-        """Those that the test puts above the best, although their means are worse."""
-        return [one for one in self.tied if (pair := self.pair(self.ranked[0], one)) and pair.contrary]
-
-    @property
     def baseline(self) -> Standing | None:
         return next((standing for standing in self.ranked if standing.setting.is_baseline), None)
+
+    @property
+    def candidates(self) -> list[Standing]:
+        """The models that could be the best. There are none without a verdict."""
+        return [standing for standing in self.models if standing.among_best]
+
+    @property
+    def tied(self) -> list[Standing]:
+        return [standing for standing in self.ranked if standing.mark == "tie"]
 
     @cached_property
     def decimals(self) -> int:
@@ -115,114 +125,165 @@ class Ranking:
     def number(self, value: float) -> str:
         return number(value, self.decimals)
 
-    def pair(self, first: Standing, second: Standing) -> Pair | None:
-        return next((pair for pair in self.pairs if {pair.a, pair.b} == {first.name, second.name}), None)
+    @cached_property
+    def _by_names(self) -> dict[tuple[str, str], Pair]:
+        return {(one.a, one.b): one for pair in self.pairs for one in (pair, pair.turned())}
 
+    def pair(self, first: Standing, second: Standing) -> Pair:
+        """With the first as `a`."""
+        return self._by_names[first.name, second.name]
 
-def verdicts(rankings: Iterable[Ranking]) -> dict[tuple[str, str], tuple[int, int, int]]:
-    """In how many rankings the test found a better than b, no difference, and a worse."""
-    counts: dict[tuple[str, str], Counter[int]] = {}
-    for ranking in rankings:
-        order = [standing.name for standing in ranking.standings]
-        for pair in ranking.pairs if ranking.decisive else ():
-            better, worse = sorted([pair.a, pair.b], key=order.index, reverse=pair.contrary)
-            counts.setdefault((better, worse), Counter())[pair.differs] += 1
-            counts.setdefault((worse, better), Counter())[-pair.differs] += 1
-    return {pair: (count[1], count[0], count[-1]) for pair, count in counts.items()}
+    @property
+    def cliques(self) -> list[tuple[str, ...]]:
+        """Runs of models, in order of mean rank. Every pair that was not found to differ is in one."""
+        ordered, runs = sorted(self.models, key=lambda standing: standing.mean_rank), [(0, 0)]
+        for i, standing in enumerate(ordered):
+            alike = (j for j in range(i + 1, len(ordered)) if not self.pair(standing, ordered[j]).differs)
+            if (end := max(alike, default=0)) > runs[-1][1]:
+                runs.append((i, end))
+        return [tuple(one.name for one in ordered[start : end + 1]) for start, end in runs[1:]]
 
 
 def placed(ranking: Ranking, inference: Inference) -> Ranking:
     """`inference` is about the standings that have a mean, in their order."""
-    sign = METRICS[ranking.metric].sign
-    tests, entrants = inference.tests, [standing for standing in ranking.standings if not standing.reason]
-    samples = np.empty((0, len(entrants))) if inference.samples is None else sign * inference.samples
-    decisive = bool(tests.outcomes) and tests.smallest_p * len(tests.outcomes) <= ALPHA
-    pairs = tuple(_pairs(entrants, tests, samples, sign, decisive))
-    differing = {frozenset((pair.a, pair.b)) for pair in pairs if pair.differs}
-    beaten = {frozenset((pair.a, pair.b)) for pair in pairs if pair.differs and not pair.contrary}
-    ranks = mean_ranks(samples) if ranking.units > 1 else np.full(len(entrants), nan)
-    ends = _bounded(inference.intervals.ends, entrants, METRICS[ranking.metric].bounds)
+    metric, entrants = (
+        METRICS[ranking.metric],
+        [standing for standing in ranking.standings if not standing.reason],
+    )
+    merits = np.empty((0, len(entrants))) if inference.samples is None else metric.sign * inference.samples
+    is_model = np.array([not standing.setting.is_baseline for standing in entrants])
+    models, ranks = int(is_model.sum()), np.full(len(entrants), nan)
+    if ranking.units > 1 and models:
+        ranks[is_model] = mean_ranks(merits[:, is_model])
+    # For two models, Friedman's is only a weaker form of the test that follows it.
+    omnibus = (
+        friedman(ranks[is_model], len(merits))
+        if ranking.units > 1 and inference.test and models > 2
+        else None
+    )
+    ends = _ends([standing.mean for standing in entrants], inference.margins, metric.bounds)
     entrants = [
         replace(standing, low=low, high=high, mean_rank=rank)
         for standing, (low, high), rank in zip(entrants, ends.tolist(), ranks.tolist(), strict=True)
     ]
-    unranked = [standing for standing in ranking.standings if standing.reason]
+    pairs = _judged(list(_pairs(entrants, inference, merits, metric)), entrants, inference, omnibus)
+    has_verdict = models > 1 and bool(inference.test) and can_reject(inference.smallest_p, models)
+    entrants = _among_best(entrants, pairs) if has_verdict else entrants
     return replace(
         ranking,
-        standings=(*_marked(entrants, sign, beaten if decisive else None), *unranked),
-        pairs=pairs,
-        test=tests.name if tests.outcomes else "",
-        decisive=decisive,
-        method=_method(tests, decisive) if pairs else "",
-        interval="" if np.isnan(ends).all() else inference.intervals.description,
-        friedman=tests.friedman,
-        cliques=tuple(_cliques(entrants, differing)) if decisive and ranking.units > 1 else (),
+        standings=(*_marked(entrants, pairs, metric.sign), *(one for one in ranking.standings if one.reason)),
+        pairs=tuple(pairs),
+        test=inference.test if pairs else "",
+        scope=inference.scope,
+        method=_method(inference, models, has_verdict) if pairs else "",
+        pairs_method=_pairs_method(inference, models, omnibus) if pairs else "",
+        interval="" if np.isnan(ends).all() else inference.interval,
+        friedman=omnibus,
     )
 
 
-def _pairs(
-    entrants: Sequence[Standing], tests: Tests, samples: Floats, sign: int, decisive: bool
-) -> Iterator[Pair]:
-    indices = list(combinations(range(len(entrants)), 2))
-    outcomes = tests.outcomes or [Significance(nan, nan)] * len(indices)
-    adjusted = holm(np.array([outcome.p for outcome in outcomes])).tolist()
-    may_differ = decisive and (tests.friedman is None or tests.friedman.p <= ALPHA)
-    for (i, j), outcome, p in zip(indices, outcomes, adjusted, strict=True):
-        a, b, lead = entrants[i], entrants[j], subtracted(samples[:, i], samples[:, j])
-        wins, ties, losses = (int(count.sum()) for count in (lead > 0, lead == 0, lead < 0))
-        differs = may_differ and p <= ALPHA
-        contrary = differs and _leaning(tests.name, lead) * sign * (a.mean - b.mean) < 0
-        yield Pair(a.name, b.name, a.mean - b.mean, *outcome, p, differs, contrary, wins, ties, losses)
-
-
-def _leaning(test: str, lead: Floats) -> float:
-    """Positive if the test favours the first of a pair."""
-    return float((signed_ranks(lead) if test == "wilcoxon" else lead).sum())
-
-
-def _bounded(ends: Floats, entrants: Sequence[Standing], bounds: tuple[float, float]) -> Floats:
+def _ends(values: Sequence[float], margins: Floats | None, bounds: tuple[float, float]) -> Floats:
     """An interval without width would claim certainty, so it is dropped."""
-    ends = np.broadcast_to(ends, (len(entrants), 2))
-    if all(standing.mean <= bounds[1] for standing in entrants):  # Reported figures may be percentages.
+    ends = np.reshape(values, (-1, 1)) + (np.full(2, nan) if margins is None else margins)
+    if all(value <= bounds[1] for value in values):  # Reported figures may be percentages.
         ends = ends.clip(*bounds)
     return np.where(np.diff(rounded(ends)) > 0, ends, nan)
 
 
-def _marked(entrants: Sequence[Standing], sign: int, differing: Differing | None) -> Iterator[Standing]:
+def _pairs(
+    entrants: Sequence[Standing], inference: Inference, merits: Floats, metric: Metric
+) -> Iterator[Pair]:
+    indices = list(combinations(range(len(entrants)), 2))
+    differences = [entrants[i].mean - entrants[j].mean for i, j in indices]
+    is_within = all(standing.mean <= metric.bounds[1] for standing in entrants)
+    widest = metric.bounds[1] - metric.bounds[0] if is_within else math.inf
+    ends = _ends(differences, inference.pair_margins, (-widest, widest)).tolist()
+    outcomes = inference.outcomes or [Significance(nan, nan)] * len(indices)
+    for (i, j), difference, (low, high), outcome in zip(indices, differences, ends, outcomes, strict=True):
+        a, b, lead = entrants[i].name, entrants[j].name, subtracted(merits[:, i], merits[:, j])
+        leaning = (
+            signed_ranks(lead) if inference.test == "wilcoxon" else lead
+        ).sum() or metric.sign * difference
+        wins, ties, losses = (int(count.sum()) for count in (lead > 0, lead == 0, lead < 0))
+        yield Pair(a, b, difference, low, high, *outcome, a if leaning > 0 else b, wins, ties, losses)
+
+
+def _judged(
+    pairs: list[Pair], entrants: Sequence[Standing], inference: Inference, omnibus: Friedman | None
+) -> list[Pair]:
+    models = {standing.name for standing in entrants if not standing.setting.is_baseline}
+    family = [pair for pair in pairs if {pair.a, pair.b} <= models]
+    adjusted = dict(
+        zip(
+            ((one.a, one.b) for one in family),
+            holm(np.array([one.p for one in family])).tolist(),
+            strict=True,
+        )
+    )
+    judged = []
+    for pair in pairs:
+        is_member, p = (pair.a, pair.b) in adjusted, adjusted.get((pair.a, pair.b), pair.p)
+        could_differ = (
+            bool(inference.test) and inference.smallest_p * (len(family) if is_member else 1) <= ALPHA
+        )
+        differs = p <= ALPHA and not (is_member and omnibus and omnibus.p > ALPHA)
+        judged.append(replace(pair, p_adjusted=p, differs=differs if could_differ else None))
+    return judged
+
+
+def _among_best(entrants: list[Standing], pairs: list[Pair]) -> list[Standing]:
+    """A model is ruled out if another beats it one-sidedly, at `ALPHA` shared among its rivals."""
+    models = {standing.name for standing in entrants if not standing.setting.is_baseline}
+    decided = (pair for pair in pairs if {pair.a, pair.b} <= models and can_reject(pair.p, len(models)))
+    beaten = {pair.b if pair.favoured == pair.a else pair.a for pair in decided}
+    beaten = set() if beaten == models else beaten  # Wins in a circle rule nobody out.
+    return [
+        replace(one, among_best=one.name not in beaten) if one.name in models else one for one in entrants
+    ]
+
+
+def _marked(entrants: Sequence[Standing], pairs: list[Pair], sign: int) -> Iterator[Standing]:
+    """Where all are level, none is the best. Where the baseline leads, those that may equal it are tied."""
     merit = {standing.name: float(rounded(sign * standing.mean)) for standing in entrants}
     ordered = sorted(entrants, key=lambda standing: -merit[standing.name])
-    merits = [merit[standing.name] for standing in ordered]
-    tops = [name for name in merit if merit[name] == merits[0]]
+    merits, top = [merit[standing.name] for standing in ordered], ordered[0]
+    alike = {
+        name
+        for pair in pairs
+        if top.name in (pair.a, pair.b) and pair.differs is False
+        for name in (pair.a, pair.b)
+    }
     for standing in ordered:
         place = 1 + merits.index(merit[standing.name])
-        tied = differing is not None and any(frozenset((standing.name, top)) not in differing for top in tops)
-        yield replace(standing, place=place, mark="best" if place == 1 else "tie" if tied else None)
-
-
-def _cliques(entrants: Sequence[Standing], differing: Differing) -> Iterator[tuple[str, ...]]:
-    """The longest runs, in order of mean rank, in which no pair differs."""
-    run: list[str] = []
-    for standing in sorted(entrants, key=lambda standing: standing.mean_rank):
-        clashes = [i for i, name in enumerate(run) if frozenset((name, standing.name)) in differing]
-        if clashes and len(run) > 1:
-            yield tuple(run)
-        run = [*run[max(clashes, default=-1) + 1 :], standing.name]
-    if len(run) > 1:
-        yield tuple(run)
-
-
-def _method(tests: Tests, decisive: bool) -> str:
-    pairs = len(tests.outcomes)
-    correction = f", with Holm's correction for {counted(pairs, 'pair')}" if pairs > 1 else ""
-    if not tests.name:
-        return f"{tests.description}, so no ties are marked."
-    if not decisive:
-        return (
-            f"No difference, however large, could be shown by {tests.description}{correction}. "
-            "So no ties are marked."
+        is_tied = standing.name in alike if top.setting.is_baseline else standing.among_best
+        is_best = place == 1 and (merits[0] > merits[-1] or len(merits) == 1)
+        yield replace(
+            standing, place=place, mark="best" if is_best else "tie" if is_tied and place > 1 else None
         )
-    method = f"Models were compared by {tests.description}{correction}, at the 5% level."
-    if tests.friedman is None:
+
+
+def _method(inference: Inference, models: int, has_verdict: bool) -> str:
+    if not inference.test:
+        return f"{inference.description}, so there is no verdict."
+    if models < 2:
+        return f"The model was compared with the baseline by {inference.description}."
+    if not has_verdict:
+        return (
+            f"No model, however bad, could be ruled out by {inference.description}, so there is no verdict."
+        )
+    test = f"{inference.description}, one-sided at {'5%' if models == 2 else f'5% / {models - 1}'}"
+    return f"A model is ruled out as the best if another beats it in {test}."
+
+
+def _pairs_method(inference: Inference, models: int, omnibus: Friedman | None) -> str:
+    pairs = math.comb(models, 2)
+    correction = f", with Holm's correction for the {counted(pairs, 'pair')} of models" if pairs > 1 else ""
+    if not inference.test:
+        return f"{inference.description}, so there is no verdict."
+    if inference.smallest_p * pairs > ALPHA:
+        return f"No difference, however large, could be shown by {inference.description}{correction}."
+    method = f"Each pair was compared by {inference.description}, two-sided at the 5% level{correction}."
+    if omnibus is None:
         return method
-    found = "differ" if tests.friedman.p <= ALPHA else "can't be told apart, so no pair counts as different"
-    return f"{method} By Friedman's test, their ranks {found} ({p_value(tests.friedman.p)})."
+    found = "differ" if omnibus.p <= ALPHA else "can't be told apart, so no pair counts as different"
+    return f"{method} By Friedman's test, their ranks {found} ({p_value(omnibus.p)})."

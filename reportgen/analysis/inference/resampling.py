@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -64,19 +65,18 @@ class Resampler:
         sums = sum(tallies.nnz for tallies in self.tallies) / 4  # An addition costs less than a formula.
         return int(WORK / (values * math.prod(self.shape) + sums))
 
-    @property
-    def can_bootstrap(self) -> bool:
-        return self.clusters >= FEWEST_CLUSTERS and self._affordable(len(self.tallies)) >= BOOTSTRAPS
-
-    def margins(self) -> Floats:
-        """The ends of each setting's percentile interval less its observed value, which it always holds."""
+    @cached_property
+    def bootstrapped(self) -> Floats | None:
+        """Settings x draws: how far each moves the score. None for too few clusters or too many cells."""
+        draws = min(BOOTSTRAPS, self._affordable(len(self.tallies)))
+        if self.clusters < FEWEST_CLUSTERS or draws < BOOTSTRAPS / 10:
+            return None
         random, values = np.random.default_rng(self.seed), []
-        for batch in self._batches(BOOTSTRAPS):
+        for batch in self._batches(draws):
             picks = random.integers(self.clusters, size=(len(batch), self.clusters))
             weights = np.array([np.bincount(row, minlength=self.clusters) for row in picks], float, order="F")
             values.append([self._value(weights @ tallies) for tallies in self.tallies])
-        ends = np.nanquantile(np.hstack(values), [ALPHA / 2, 1 - ALPHA / 2], axis=1)
-        return np.asarray((ends - self.observed).T.clip([-np.inf, 0], [0, np.inf]))
+        return np.asarray(np.hstack(values) - self.observed[:, None])
 
     @property
     def draws(self) -> int:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.inference.designs import Inference, Tests, Trial, families, over_data_sets
+from reportgen.analysis.inference.designs import Inference, Trial, over_data_sets
+from reportgen.analysis.inference.families import families
 from reportgen.analysis.inference.ranking import Ranking, Standing, placed
 from reportgen.analysis.prose.words import counted, listing
 from reportgen.analysis.scores.averages import GAPS, PLACE, Averages, average
@@ -33,10 +34,23 @@ class Scoreboard(Scores):
         return self.ranked[~self.ranked.reported]
 
     @cached_property
+    def focus(self) -> list[str]:
+        """The sources that the finding speaks of. Of those that share items, that is only the first."""
+        if self.experiment.focus or len(self.experiment.data) < 2:
+            return self.experiment.focus or list(self.experiment.data)
+        firsts: dict[str, str] = {}
+        data = self.results.data.values()
+        later = {
+            one.source
+            for one in data
+            if firsts.setdefault(self._families[one.name], one.source) != one.source
+        }
+        return [source for source in self.experiment.data if source not in later]
+
+    @cached_property
     def focused(self) -> pd.DataFrame:
         """Those that the finding speaks of."""
-        focus = self.experiment.focus or self.experiment.data
-        data = [data.name for data in self.results.data.values() if data.source in focus]
+        data = [data.name for data in self.results.data.values() if data.source in self.focus]
         return self.fitted[self.fitted.data.isin(data)] if len(self.fitted) else self.ranked
 
     def points(self, rows: pd.DataFrame) -> pd.Series:
@@ -97,15 +111,21 @@ class Scoreboard(Scores):
         places = self._places(self.focused)
         return [self.rank(rows) for rows in places] if len(places) > 1 else []
 
+    def every_ranking(self) -> Iterator[Ranking]:
+        """In each metric: for each task, and over those that the finding speaks of."""
+        subsets = self._places(self.ranked) + ([self.focused] if self.headline_parts else [])
+        for rows in subsets:
+            yield from (self.rank(rows, metric) for metric in self._exported_metrics(rows))
+
     def comparisons(self) -> Iterator[Ranking]:
-        """Within each data set, task and size, then across data sets, then of the reported figures."""
+        """Within each data set, task and size, and then the rankings over several of them."""
         defaults = self.index[(self.index.params == DEFAULTS) & ~self.index.reported]
-        subsets = [rows for _, rows in defaults.groupby(PLACE, sort=False)]
-        subsets += [rows for rows in self._places(self.fitted) if rows.data.nunique() > 1]
-        subsets += [self.focused] if len(self.fitted) and self.headline_parts else []
-        yield from (self.rank(rows, metric) for rows in subsets for metric in self.experiment.metrics)
-        for rows in self._places(self.ranked[self.ranked.reported]):
-            yield from (self.rank(rows, metric) for metric in self.metrics_of(rows))
+        for _, rows in defaults.groupby(PLACE, sort=False):
+            yield from (self.rank(rows, metric) for metric in self.experiment.metrics)
+        yield from (ranking for ranking in self.every_ranking() if ranking.units > 1)
+
+    def _exported_metrics(self, rows: pd.DataFrame) -> Sequence[str]:
+        return self.metrics_of(rows) if rows.reported.any() else self.experiment.metrics
 
     def rank(self, rows: pd.DataFrame, metric: str | None = None) -> Ranking:
         """The rows are all computed, or all reported."""
@@ -158,16 +178,20 @@ class Scoreboard(Scores):
                 values[settings].to_numpy(), np.unique(family, return_inverse=True)[1], ranking.unit
             )
         if ranking.reported:
-            return Inference(Tests(description="No test applies to figures for one data set"))
+            return Inference(description="No test applies to figures for one data set")
         rows = rows[
             (rows.data == ranking.data) & (rows.task == ranking.task) & (rows["size"] == ranking.size)
         ]
-        repeats = (
-            own.reset_index().set_index(SETTING).loc[settings, "index"] for _, own in rows.groupby("repeat")
-        )
+        positions: dict[int, dict[Setting, int]] = {}
+        for repeat, position, *setting in zip(
+            *(rows[name] for name in ("repeat", "position", *SETTING)), strict=True
+        ):
+            positions.setdefault(repeat, {})[Setting(*setting)] = position
         split = self.experiment.sources[self.results.data[ranking.data].source].split
         return Trial(
-            repeats=[self.results.block(positions) for positions in repeats],
+            repeats=[
+                self.results.block([own[setting] for setting in settings]) for own in positions.values()
+            ],
             metric=METRICS[ranking.metric],
             means=np.array([standing.mean for standing in ranking.standings if not standing.reason]),
             leave_one_out=split.method == "leave_one_out",
@@ -176,7 +200,7 @@ class Scoreboard(Scores):
 
     @cached_property
     def _families(self) -> dict[str, str]:
-        return families(self.results.data.values(), self.evidence)
+        return families(self.results, self.evidence)
 
 
 def _noun(units: pd.DataFrame, places: int) -> str:

@@ -1,6 +1,7 @@
-"""The tests and intervals that have a closed form. All are two-sided."""
+"""The tests and intervals that have a closed form. All p-values are two-sided."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from reportgen.results.records import Floats
 
 ALPHA = 0.05
+MOST_EXACT = 100  # data sets, beyond which the normal approximation serves
 DIGITS = 12  # Scores that agree this far differ only by rounding.
 
 
@@ -36,7 +38,7 @@ def rounded(values: Any, like: Any = None) -> Floats:
 
 def subtracted(first: Floats, second: Floats) -> Floats:
     """Differences that are equal but for rounding come out equal."""
-    return rounded(first - second, np.abs([first, second]).max(initial=0))
+    return rounded(first - second, np.nanmax(np.abs([first, second]), initial=0))
 
 
 def smallest_p(units: int) -> float:
@@ -44,17 +46,17 @@ def smallest_p(units: int) -> float:
     return math.ldexp(1, 1 - units)
 
 
-def corrected_t(differences: Floats, test_to_train: float) -> Significance:
-    """Nadeau and Bengio 2003. Equal differences have no t, and get the sign test's p."""
-    mean, error = (
-        float(rounded(differences.mean(), np.abs(differences).max())),
-        standard_error(differences, test_to_train),
-    )
+def t_test(difference: float, error: float, degrees: float) -> Significance:
+    """Without a standard error there is no t, and a difference is left to another test."""
     if error == 0:
-        return Significance(math.nan, smallest_p(len(differences))) if mean else Significance(0.0, 1.0)
-    return Significance(
-        mean / error, float(2 * scipy.special.stdtr(len(differences) - 1, -abs(mean / error)))
-    )
+        return Significance(math.nan, math.nan) if difference else Significance(0.0, 1.0)
+    return Significance(difference / error, float(2 * scipy.special.stdtr(degrees, -abs(difference / error))))
+
+
+def corrected_t(differences: Floats, test_to_train: float, degrees: float) -> Significance:
+    """Nadeau and Bengio 2003."""
+    mean = float(rounded(differences.mean(), np.abs(differences).max()))
+    return t_test(mean, standard_error(differences, test_to_train), degrees)
 
 
 def standard_error(values: Floats, test_to_train: float = 0) -> float:
@@ -64,10 +66,15 @@ def standard_error(values: Floats, test_to_train: float = 0) -> float:
     )
 
 
-def t_margin(values: Floats, test_to_train: float = 0) -> float:
-    return float(scipy.special.stdtrit(len(values) - 1, 1 - ALPHA / 2)) * standard_error(
-        values, test_to_train
-    )
+def t_margins(errors: Any, degrees: Any) -> Floats:
+    """From each estimate to the two ends of its 95% interval."""
+    return np.outer(scipy.special.stdtrit(degrees, 1 - ALPHA / 2) * np.asarray(errors), [-1, 1])
+
+
+def welch(variances: Floats, degrees: Sequence[float]) -> tuple[Floats, Floats]:
+    """The standard errors and Satterthwaite's degrees of freedom, from sources of variance x estimates."""
+    total, spread = variances.sum(axis=0), (variances**2 / np.c_[list(degrees)]).sum(axis=0)
+    return np.sqrt(total), np.divide(total**2, spread, out=np.ones(len(total)), where=spread > 0)
 
 
 def wilson(share: float, items: int) -> tuple[float, float]:
@@ -82,16 +89,29 @@ def mcnemar(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> Significance
     return Significance(fewer, min(1.0, float(2 * scipy.special.bdtr(fewer, fewer + more, 0.5))))
 
 
+def paired_shares(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> tuple[float, float]:
+    """The interval of the difference of two shares of the same items (Bonett and Price 2012)."""
+    ahead, behind = (
+        (np.sum(one & ~other) + 1) / (len(first) + 2) for one, other in ((first, second), (second, first))
+    )
+    margin = float(scipy.special.ndtri(1 - ALPHA / 2)) * math.sqrt(
+        (ahead + behind - (ahead - behind) ** 2) / (len(first) + 2)
+    )
+    return ahead - behind - margin, ahead - behind + margin
+
+
 def wilcoxon(differences: Floats) -> Significance:
-    """Zeros keep their ranks and give half to each side, as in Demšar 2006."""
-    differences = rounded(differences, np.abs(differences).max())
-    if len(differences) > 13:
+    """Zeros keep their ranks and give half to each side, as in Demšar 2006. Ties leave it exact."""
+    differences, count = rounded(differences, np.abs(differences).max()), len(differences)
+    if count > MOST_EXACT:
         return Significance(*map(float, scipy.stats.wilcoxon(differences, zero_method="zsplit")))
-    # Up to here SciPy tries all signs if there are ties. This does the same a hundred times faster.
-    signed, count = signed_ranks(differences), len(differences)
-    lead = abs(float(signed.sum()))
-    p = float(np.mean(np.abs((2 * subsets(count) - 1) @ signed) >= lead))
-    return Significance((count * (count + 1) / 2 - lead) / 2, p)
+    doubled = np.rint(2 * signed_ranks(differences)).astype(int)
+    total, lead = np.abs(doubled).sum(), abs(doubled.sum())
+    chances = np.eye(1, total + 1)[0]  # of each sum of the positive ranks, when every sign is a coin's
+    for rank in np.abs(doubled):
+        chances = (chances + np.roll(chances, rank)) / 2
+    p = min(float(chances[np.abs(2 * np.arange(total + 1) - total) >= lead].sum()), 1.0)
+    return Significance(float(count * (count + 1) - lead) / 4, p)
 
 
 def signed_ranks(differences: Floats) -> Floats:
@@ -125,3 +145,8 @@ def holm(p: Floats) -> Floats:
     adjusted = np.empty(len(p))
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     return adjusted
+
+
+def can_reject(smallest_p: float, models: int) -> bool:
+    """Whether a test could rule a model out, which takes a one-sided p of `ALPHA` over its rivals."""
+    return smallest_p / 2 * max(models - 1, 1) <= ALPHA

@@ -80,11 +80,19 @@ def _distinct(entries: Mapping[str, Chain | Source], *taken: str) -> dict[str, s
 
 
 def assignments(params: dict[str, Any]) -> str:
-    return ", ".join(f"{name} = {f'{v:g}' if isinstance(v, float) else v}" for name, v in params.items())
+    return ", ".join(f"{name} = {value_text(value)}" for name, value in params.items())
+
+
+def value_text(value: Any) -> str:
+    """As typed, since 1 and 1.0 can mean different things."""
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+
+
+def point_text(parameters: Mapping[str, float]) -> str:
+    """Of a generator."""
+    return ", ".join(f"{name} = {value:g}" for name, value in parameters.items())
 
 
 def _data(source: str, parameters: dict[str, Any], replicate: int | None = None) -> str:
-    details = ", ".join(
-        filter(None, [assignments(parameters), f"replicate {replicate}" if replicate else ""])
-    )
+    details = ", ".join(filter(None, [point_text(parameters), f"replicate {replicate}" if replicate else ""]))
     return f"{source} ({details})" if details else source

@@ -2,6 +2,10 @@
 
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # The terminal imports this module, and an idle build must not import pandas.
+    from reportgen.results.records import Data
 
 
 def number(value: float, decimals: int = 3) -> str:
@@ -28,13 +32,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
-def listing(names: Iterable[str], most: int = 4) -> str:
+def listing(names: Iterable[str], most: int = 4, last: str = "and") -> str:
     names = list(names)
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
     if len(names) > 2 and any(", " in name for name in names):
-        return f"{'; '.join(names[:-1])}; and {names[-1]}"
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        return f"{'; '.join(names[:-1])}; {last} {names[-1]}"
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def sentences(*texts: str) -> str:
@@ -44,3 +48,17 @@ def sentences(*texts: str) -> str:
 def span(numbers: Iterable[int]) -> str:
     low, *_, high = sorted([*numbers] * 2)
     return f"{low:,}" if low == high else f"{low:,} to {high:,}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def kept_together(data: "Data") -> str:
+    """What its splits do without being asked, as a clause."""
+    kinds = {
+        f"rows with the same “{data.subject}”": data.keeps_subjects,
+        "copies of a row": data.keeps_copies,
+    }
+    kept = " and ".join(words for words, is_kept in kinds.items() if is_kept)
+    return kept and f"{kept} stay on one side of every split"

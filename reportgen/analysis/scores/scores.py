@@ -78,15 +78,22 @@ def frame(scores: Iterable[Scored], names: Sequence[str] = SCORE) -> pd.DataFram
     scores = list(scores)
     if not scores:
         return pd.DataFrame(columns=[*AXES, *names]).astype({"size": int, "repeat": int, "value": float})
-    settings = pd.DataFrame([setting for one in scores for setting in one.settings])
     heights, widths = np.transpose([one.columns["value"].shape for one in scores])
-    shared = pd.DataFrame([one.axes for one in scores]).take(np.arange(len(scores)).repeat(heights))
-    axes = shared.reset_index(drop=True).join(settings)[AXES].astype(dict.fromkeys(TEXT_AXES, "category"))
-    rows = axes.take(np.arange(len(axes)).repeat(widths.repeat(heights))).reset_index(drop=True)
-    for name in names:
-        column = np.concatenate([one.flat(name) for one in scores])
-        rows[name] = pd.Categorical(column) if column.dtype == object else column
-    return rows
+    settings = zip(*(setting for one in scores for setting in one.settings), strict=True)
+    columns = {
+        axis: _column(values).repeat(widths.repeat(heights))
+        for axis, values in zip(Setting._fields, settings, strict=True)
+    }
+    columns |= {
+        axis: _column([one.axes[axis] for one in scores]).repeat(heights * widths) for axis in scores[0].axes
+    }
+    columns |= {name: _column(np.concatenate([one.flat(name) for one in scores])) for name in names}
+    return pd.DataFrame({name: columns[name] for name in (*AXES, *names)}, copy=False)
+
+
+def _column(values: Any) -> Any:
+    array = np.asarray(values, dtype=object if len(values) and isinstance(values[0], str) else None)
+    return pd.Categorical(array) if array.dtype == object else array
 
 
 class Scores:
@@ -106,7 +113,8 @@ class Scores:
     @cached_property
     def index(self) -> pd.DataFrame:
         """A row for each setting, size and repeat. Those of `results.index` come first."""
-        return _stacked(self.results.index.assign(reported=False), self.imported[KEY].drop_duplicates())
+        index = _stacked(self.results.index.assign(reported=False), self.imported[KEY].drop_duplicates())
+        return index.assign(position=index.index)
 
     @cached_property
     def label(self) -> Labels:
@@ -170,7 +178,12 @@ class Scores:
 
     def indexed(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The same rows as `index` has them."""
-        positions = np.unique(self._keys.get_indexer(pd.MultiIndex.from_frame(rows[KEY])))
+        found = (
+            rows["position"]
+            if "position" in rows
+            else self._keys.get_indexer(pd.MultiIndex.from_frame(rows[KEY]))
+        )
+        positions = np.unique(found)
         return self.index.iloc[positions[positions >= 0]]
 
     @cached_property

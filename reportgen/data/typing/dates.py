@@ -11,6 +11,7 @@ TIME = r"(?:(?:t|,? +)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|
 YEAR = r"(?:\d{4}|\d\d)"
 YEAR_FIRST = r"\d{4}[-/.](?:0?[1-9]|1[0-2])[-/.]\d\d?"
 YEAR_LAST = rf"(\d\d?)([-/]|\. ?)(\d\d?)(?:[-/]|\. ?)({YEAR})"
+PERIOD = r"[12]\d{3}(?:[-/](?:0[1-9]|1[0-2])|-?Q[1-4])"  # a month or a quarter
 IN_WORDS = rf"{WEEKDAY}(?:{DAY}[- /]?{MONTH},?[- /]?{YEAR}|{MONTH}[- ]{DAY},?[- ]{YEAR}|{MONTH} \d{{4}})"
 
 
@@ -55,3 +56,10 @@ def _order(cells: pd.Series) -> str:
         advice = "Add `dates: day_first` or `dates: month_first`."
         refuse(cells, first != second, "could have the day or the month first", advice)
     return "day_first"
+
+
+def as_times(values: pd.Series) -> pd.Series | None:
+    """A typed column as dates or numbers, if it can order rows."""
+    if values.dtype == "str" and values.dropna().str.fullmatch(PERIOD).all():
+        return pd.to_datetime(values, format="mixed")
+    return values if values.dtype.kind in "fM" else None

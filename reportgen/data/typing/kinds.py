@@ -162,5 +162,11 @@ def _counts_rows(numbers: NDArray[np.float64], items: NDArray[np.intp], groups: 
 
 def _named_id(name: str, distinct: int, filled: int) -> bool:
     """An id with few values, such as that of a shop, is a category like any other."""
-    words = re.findall("[a-z0-9]+|[^\\x00-\\x7f]", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return distinct > filled / 4 and distinct >= min(filled, FEW) and bool(ID_NAME.fullmatch(" ".join(words)))
+    return (
+        distinct > filled / 4 and distinct >= min(filled, FEW) and bool(ID_NAME.fullmatch(name_words(name)))
+    )
+
+
+def name_words(name: str) -> str:
+    """A column's name in lower case with spaces, however it joins its words."""
+    return " ".join(re.findall("[a-z0-9]+|[^\\x00-\\x7f]", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))

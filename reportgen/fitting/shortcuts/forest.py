@@ -15,7 +15,7 @@ from reportgen.results.records import Fit, Ints
 FEW_ROWS = 2_000  # Up to here, setting a tree up takes a good part of the time.
 MANY_TREES = 20
 LARGEST = np.iinfo(np.int32).max
-BUILDER_VERSIONS = ("1.8.", "1.9.")  # of scikit-learn, whose tree builder is private
+BUILDER_VERSIONS = ("1.8.", "1.9.", "1.10.")  # of scikit-learn, whose tree builder is private
 BUILDER_ARGUMENTS = {
     "criterion", "max_depth", "min_samples_split", "min_samples_leaf", "max_features",
     "min_impurity_decrease", "bootstrap", "random_state", "n_estimators",
@@ -66,11 +66,12 @@ def _suits_builder(forest: Any) -> bool:
 def _regrown(tree: Any, forest: Any, train: Any, truth: Ints) -> Iterator[Any]:
     """One tree, built again and again. On few rows, `fit` spends as long on its checks as on the tree."""
     from sklearn.tree._classes import CRITERIA_CLF, DENSE_SPLITTERS
-    from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
+    from sklearn.tree._tree import DepthFirstTreeBuilder
 
     seeds, random, rows = np.random.RandomState(forest.random_state), np.random.RandomState(), len(truth)
     codes, classes = np.unique(truth, return_inverse=True)[1].astype(float)[:, None], tree.tree_.n_classes
     leaf, depth = tree.min_samples_leaf, tree.max_depth or LARGEST
+    empty_tree, shape, _ = tree.tree_.__reduce__()  # The arguments differ between versions.
     split = max(tree.min_samples_split, 2 * leaf)
     while True:
         random.seed(seed := seeds.randint(LARGEST))
@@ -79,7 +80,7 @@ def _regrown(tree: Any, forest: Any, train: Any, truth: Ints) -> Iterator[Any]:
         criterion = CRITERIA_CLF[tree.criterion](1, classes)
         splitter = DENSE_SPLITTERS[tree.splitter](criterion, tree.max_features_, leaf, 0.0, random, None)
         builder = DepthFirstTreeBuilder(splitter, split, leaf, 0.0, depth, tree.min_impurity_decrease)
-        tree.tree_ = Tree(train.shape[1], classes, 1)
+        tree.tree_ = empty_tree(*shape)
         builder.build(tree.tree_, train, codes, None if draws is None else draws.astype(float), None)
         yield tree
 

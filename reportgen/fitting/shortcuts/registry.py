@@ -58,7 +58,7 @@ def transform(fold: Fold, node: Apply) -> Matrices | None:
     vectorize = VECTORIZERS.get(_library_name(estimator))
     if not vectorize or fold.needs_names or not isinstance(texts, Input) or texts.form != "values":
         return None
-    if estimator.args.keys() <= tokens.ARGUMENTS and _is_valid(estimator):
+    if tokens.knows(estimator.args) and _is_valid(estimator):
         with suppress(*REFUSALS), config_context(skip_parameter_validation=True, assume_finite=True):
             return vectorize(fold, fold.build(estimator), texts)
     return None
@@ -74,7 +74,7 @@ def fit(fold: Fold, estimators: Sequence[Estimator], given: Matrices) -> dict[Es
                 made = zip(family, shortcut.fit(fold, list(map(fold.build, family)), given), strict=False)
                 found = {estimator: fit for estimator, fit in made if fit}
             for estimator, one in found.items():
-                fits[estimator] = replace(one, seconds=watch.seconds / len(found), converged=watch.converged)
+                fits[estimator] = replace(one, **vars(replace(watch, seconds=watch.seconds / len(found))))
     return fits
 
 

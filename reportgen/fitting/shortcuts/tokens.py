@@ -74,6 +74,18 @@ def _counts(inputs: Inputs, texts: Input, vectorizer: Any) -> Counts:
     return counts
 
 
+def knows(args: dict[str, Any]) -> bool:
+    """An argument that another makes useless takes the plain path, where scikit-learn warns of it."""
+    analyzer, given = (
+        args.get("analyzer", "word"),
+        {name for name, value in args.items() if value is not None},
+    )
+    useless = {"stop_words", "token_pattern", "tokenizer"} if analyzer != "word" else set()
+    useless |= {"token_pattern"} if "tokenizer" in given else set()
+    useless |= set() if analyzer in ("word", "char", "char_wb") else {"ngram_range", "preprocessor"}
+    return args.keys() <= ARGUMENTS and not given & useless
+
+
 def count_vectorizer(fold: Fold, vectorizer: Any, texts: Input) -> Matrices | None:
     if vectorizer.ngram_range[0] > vectorizer.ngram_range[1]:
         return None

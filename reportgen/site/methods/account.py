@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from reportgen.analysis.prose.words import counted, listing, span
+from reportgen.analysis.prose.words import counted, kept_together, listing, span
 from reportgen.analysis.report import Report
 from reportgen.results.records import Task
 from reportgen.spec.experiment import AUTOMATIC, BASELINE, NO_FEATURES
@@ -13,6 +13,7 @@ TESTS = {
     "corrected_t": "Nadeau and Bengio’s corrected resampled t-test",
     "mcnemar": "McNemar’s exact test",
     "permutation": "a paired permutation test",
+    "bootstrap_t": "a t-test on the bootstrap variance over the test items plus the variance over repeats",
     "wilcoxon": "Wilcoxon’s signed-rank test",
 }
 AUTOMATIC_STEPS = "gaps filled, categories one-hot encoded, dates as numbers, text as tf-idf"
@@ -82,13 +83,14 @@ def _design(report: Report, task: Task) -> str:
     source = _source(report, task)
     split, repeats = source.split, len({repeat for _, repeat in task.rounds})
     folds = span(map(len, task.rounds.values()))
-    stratified = "" if split.groups else report.target.words.stratified
+    is_grouped = task.groups is not None
+    stratified = "" if is_grouped else report.target.words.stratified
     shares = (round(100 * len(one.test) / len(task.items)) for one in task.splits)
-    held_out = f"{span(shares)}%" if split.groups else f"{100 * split.test_size:.3g}%"
+    held_out = f"{span(shares)}%" if is_grouped else f"{100 * split.test_size:.3g}%"
     method = {
         "kfold": f"{stratified}{folds}-fold cross-validation",
         "holdout": f"a {stratified}random split that holds out {held_out} of the items",
-        "leave_one_out": f"leave-one-{'group-out' if split.groups else 'out'} cross-validation",
+        "leave_one_out": f"leave-one-{'group-out' if is_grouped else 'out'} cross-validation",
         "time": f"{folds} folds forward in time by “{split.column}”, each trained on the earlier items"
         + (f" before a gap of {split.gap}" if split.gap else ""),
         "column": f"the fixed split in the column “{split.column}”"
@@ -99,6 +101,8 @@ def _design(report: Report, task: Task) -> str:
         method = "a fixed test set"
     elif split.groups:
         method += f", grouped by “{split.groups}”"
+    elif clause := kept_together(report.results.data[task.data]):
+        method += f" ({clause})"
     return f"{method}, repeated {repeats:,} times" if repeats > 1 else method
 
 
@@ -188,7 +192,11 @@ def _tested(report: Report) -> Iterator[str]:
         omnibus = "Friedman’s test, and pairs with " if any(one.friedman for one in across) else ""
         yield f"Across {units}, models were compared with {omnibus}{TESTS[across[0].test]}."
     if within or across:
-        yield "Tests were two-sided, at the 5% level, with Holm’s correction over the pairs."
+        yield (
+            "Which models could be the best was decided by multiple comparisons with the best (Hsu 1984), "
+            "one-sided at 5% over each model’s rivals. Tests of all pairs were two-sided at 5%, with "
+            "Holm’s correction. The baseline was compared apart."
+        )
     else:
         yield "No significance test applied."
     if kinds := dict.fromkeys(one.interval for one in rankings if one.interval):

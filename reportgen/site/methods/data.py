@@ -69,13 +69,15 @@ def _left_out(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
 def _splits(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
     source = report.experiment.sources[data.source]
     method = "test file" if source.test else source.split.method.replace("_", " ")
+    found = {data.subject: data.keeps_subjects, "copies": data.keeps_copies}
+    groups = source.split.groups or " and ".join(name for name, is_kept in found.items() if is_kept)
     for task in tasks:
         folds, repeats = _range(map(len, task.rounds.values())), len({repeat for _, repeat in task.rounds})
         train, test = (
             _range(one.train_size for one in task.splits),
             _range(len(one.test) for one in task.splits),
         )
-        yield _task(report, task), method, source.split.groups or "", folds, repeats, train, test
+        yield _task(report, task), method, groups, folds, repeats, train, test
 
 
 def _range(numbers: Iterable[int]) -> int | str:

@@ -9,7 +9,7 @@ from reportgen.results.records import DEFAULTS
 from reportgen.site.methods.account import AUTOMATIC_STEPS
 from reportgen.spec.document import inline
 from reportgen.spec.experiment import BASELINE
-from reportgen.spec.models import Chain, Features, Model, Params, argument, reaches
+from reportgen.spec.models import Chain, Features, Model, Params, Step, argument
 from reportgen.spec.private import redacted
 from reportgen.views.kit.parts import Cell, Panel, Part, Row, Table, facts
 
@@ -21,7 +21,7 @@ def model_parts(report: Report) -> Iterator[Part]:
         "Steps in order, each fitted on training items only.",
         ["Features", "Input", "Steps"],
         [
-            (label, _input(report, one), _steps(one) or AUTOMATIC_STEPS if not one.union else "")
+            (label, _input(report, one), _steps(report, one) or AUTOMATIC_STEPS if not one.union else "")
             for label, one in features
         ],
     )
@@ -30,7 +30,10 @@ def model_parts(report: Report) -> Iterator[Part]:
         "Models",
         f"Steps in order, with their given arguments. The baseline {report.target.words.baseline_rule}.",
         ["Model", "Steps", "Search"],
-        [(label, _steps(model) or "predictions made elsewhere", _search(model)) for label, model in models],
+        [
+            (label, _steps(report, model) or "predictions made elsewhere", _search(model))
+            for label, model in models
+        ],
     )
     chains: list[tuple[str, Chain]] = [*features, *models]
     if settings := [row for label, chain in chains for row in _settings(report, label, chain)]:
@@ -67,8 +70,29 @@ def _arguments(values: dict[str, Any]) -> str:
     return ", ".join(f"{name}={inline(value)}" for name, value in redacted(values).items())
 
 
-def _steps(chain: Chain) -> str:
-    return " → ".join(f"{step.name}({_arguments(step.args)})".removesuffix("()") for step in chain.steps)
+def _steps(report: Report, chain: Chain) -> str:
+    calls = (f"{step.name}({_arguments(_as_run(report, step))})" for step in chain.steps)
+    return " → ".join(call.removesuffix("()") for call in calls)
+
+
+def _as_run(report: Report, step: Step) -> Params:
+    """A step's arguments. Those of a feature set may be tuned by only some of the models that use it."""
+    experiment, users, tuners = report.experiment, set[str](), dict[str, set[str]]()
+    for features, name in report.fitted[["features", "model"]].drop_duplicates().itertuples(index=False):
+        model = experiment.models.get(name)
+        if model and any(one is step for one in experiment.steps(features, model)):
+            users.add(name)
+            for key in (key for key in model.tune if step in experiment.reached(features, model, key)):
+                tuners.setdefault(argument(key), set()).add(name)
+    args, usual = dict(step.args), report.results.manifest.arguments.get(step.name, {}) | step.args
+    for name, models in tuners.items():
+        labels = listing(report.label("model", model) for model in sorted(models))
+        args[name] = (
+            "tuned"
+            if models == users
+            else f"{inline(redacted(usual.get(name), name))} but tuned for {labels}"
+        )
+    return args
 
 
 def _search(model: Model) -> str:
@@ -85,10 +109,7 @@ def _search(model: Model) -> str:
 def _settings(report: Report, label: str, chain: Chain) -> Iterator[list[Cell]]:
     defaults = report.results.manifest.arguments
     for step in chain.steps:
-        tuned = [
-            key for key in getattr(chain, "tune", ()) if reaches(key, step.name, step is chain.steps[-1])
-        ]
-        own = step.args | dict.fromkeys(map(argument, tuned), "tuned")
+        own = _as_run(report, step)
         for name, args in [(step.name, own), *_nested(list(step.args.values()), defaults)]:
             settings = defaults.get(name, {}) | args
             if settings.get("random_state", 0) is None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.inference.significance import rounded
-from reportgen.analysis.prose.words import listing, sentences, span
+from reportgen.analysis.prose.words import capital, listing, sentences, span
 from reportgen.analysis.scores.averages import average
 from reportgen.analysis.scores.metrics import METRICS
 from reportgen.spec.source import WHOLE
@@ -62,11 +62,11 @@ class Grid:
 
 
 def metrics_title(names: Mapping[str, str]) -> str:
-    return labels.capital(listing(names.values(), len(METRICS)))
+    return capital(listing(names.values(), len(METRICS)))
 
 
 def with_metrics(rows: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
-    capitals = {metric: labels.capital(name) for metric, name in names.items()}
+    capitals = {metric: capital(name) for metric, name in names.items()}
     return rows.assign(**{METRIC: labels.column(rows["metric"], capitals)})
 
 
@@ -175,7 +175,7 @@ def tested_marks(grid: Grid, selection: Selection, means: pd.DataFrame) -> tuple
                 marks[part.index[is_tied & (marks[part.index] == "")]] = "tie"
                 methods.append(ranking.method)
     each = listing(labels.NOUNS[axis] for axis in selection.varying(within))
-    scope = f"{labels.capital(labels.plurals(rivals))} are compared for each {each}." if each else ""
+    scope = f"{capital(labels.plurals(rivals))} are compared for each {each}." if each else ""
     return marks, sentences(scope, legend(marks), *_brief(methods))
 
 
@@ -187,5 +187,5 @@ def _rivals(grid: Grid, selection: Selection) -> list[str]:
 
 def _brief(methods: list[str]) -> list[str]:
     distinct = list(dict.fromkeys(filter(None, methods)))
-    several = "Each comparison has the test that suits its split, with Holm's correction, at the 5% level."
+    several = "A model is ruled out as the best if another beats it in the test that suits the split."
     return distinct if len(distinct) < 2 else [several, "Where no test could tell, no ties are marked."]

@@ -11,8 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.analysis.prose.labels import assignments
-from reportgen.analysis.prose.words import listing
+from reportgen.analysis.prose.labels import point_text
+from reportgen.analysis.prose.words import capital, listing
 from reportgen.analysis.report import Report
 from reportgen.results.records import DEFAULTS, REPORTED
 from reportgen.spec.experiment import ALL, NO_FEATURES
@@ -57,10 +57,6 @@ def plurals(axes: Iterable[str]) -> str:
 def spoken(axis: str) -> str:
     """An axis within a sentence. A model's parameter keeps its name."""
     return HEADINGS[axis].lower() if axis in HEADINGS else axis
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def natural(texts: Iterable[str]) -> list[str]:
@@ -137,7 +133,7 @@ def _data(report: Report, data: str, at: Place, named: Collection[str]) -> str:
     source = (
         "" if data == REPORTED and data not in report.results.data else report.label("source", at["data"])
     )
-    return f"{source} ({assignments(point)})" if point else source
+    return f"{source} ({point_text(point)})" if point else source
 
 
 def _task(at: Place, named: Collection[str]) -> str:

@@ -1,6 +1,5 @@
 """A model's parameters: their defaults, their swept values, and those values on an axis."""
 
-import json
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -9,17 +8,12 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.prose.labels import value_text
 from reportgen.analysis.report import Report
 from reportgen.files import canonical
 from reportgen.results.records import DEFAULTS
 from reportgen.spec.models import argument
 from reportgen.views.kit import charts, labels
-
-
-def value_text(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.10g}"
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
 
 
 def swept_rows(report: Report, parameter: str) -> pd.DataFrame:
@@ -51,7 +45,8 @@ def positions(rows: pd.DataFrame, values: Mapping[str, Any], column: str) -> pd.
     }
     ordered = dict(sorted(numbers.items(), key=lambda pair: pair[1])) | dict(values)
     texts = labels.column(rows["params"], {key: value_text(value) for key, value in ordered.items()})
-    x = rows["params"].map(numbers).astype(float) if len(numbers) == len(values) else texts.codes.astype(int)
+    is_numeric = len(numbers) == len(values) and len(set(numbers.values())) == len(texts.categories)
+    x = rows["params"].map(numbers).astype(float) if is_numeric else texts.codes.astype(int)
     return rows.assign(**{column: texts, "x": x})
 
 

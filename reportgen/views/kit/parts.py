@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
+from reportgen.analysis.inference.ranking import Pair, Ranking
 from reportgen.analysis.prose.words import number
 from reportgen.spec.views import Page
 
@@ -120,6 +121,14 @@ def gain_cell(value: float, spread: float = math.nan, reason: object = "", decim
     return replace(cell, text=f"+{cell.text}") if value > 0 and cell.text != number(0, decimals) else cell
 
 
+def difference_cell(ranking: Ranking, pair: Pair) -> Cell:
+    cell = gain_cell(pair.difference, decimals=ranking.decimals)
+    if math.isnan(pair.low):
+        return cell
+    detail = f"({ranking.number(pair.low)} to {ranking.number(pair.high)})"
+    return replace(cell, detail=detail, further=(("from", pair.low), ("to", pair.high)))
+
+
 def count_cell(count: float) -> Cell:
     return Cell(f"{round(count):,}", round(count))
 
@@ -138,8 +147,8 @@ def shaded(cell: Cell, share: float) -> Cell:
 
 def legend(marks: Iterable[object]) -> str:
     marks = set(marks)
-    tie = "; underlined scores were not found to be worse" if "tie" in marks else ""
-    return f"The best is in bold{tie}." if "best" in marks else ""
+    tie = "; underlined ones could be the best too" if "tie" in marks else ""
+    return f"The best score is in bold{tie}." if "best" in marks else ""
 
 
 def by_columns(title: str, caption: str, columns: Columns, row_headers: int = 1) -> Table:

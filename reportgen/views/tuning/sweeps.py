@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from reportgen.analysis.prose.words import counted, listing, sentences
+from reportgen.analysis.prose.words import capital, counted, listing, sentences
 from reportgen.analysis.report import Report
 from reportgen.analysis.scores.metrics import METRICS
 from reportgen.files import canonical
@@ -70,7 +70,11 @@ def _sweeps(selection: Selection, metric: str) -> list[Sweep]:
         values = {canonical({parameter: value}): value for value in listed}
         rows = selection.rows[selection.rows["params"].isin([*values, DEFAULTS])]
         scores = gains(selection.narrowed(rows), metric)
-        values |= defaults(report, features, model, parameter)
+        moved = set(scores["params"][scores["gain"].fillna(0) != 0])
+        for default in defaults(report, features, model, parameter).values():
+            # The default 1.0 and a swept 1 are one point, unless their scores show that they differ.
+            same = (v for key, v in values.items() if v == default and key not in moved)
+            values[DEFAULTS] = next(same, default)
         points = positions(scores[scores["params"].isin(values)], values, VALUE)
         found.append(Sweep(model, parameter, scores, points))
     return found
@@ -87,7 +91,7 @@ def _table(metric: str, label: str, found: list[tuple[str, list[Sweep]]], contex
     winners, units = [sweep.winners for sweep in every], max(sweep.units for sweep in every)
     decimals = METRICS[metric].decimals(best["default"].mean() for best in winners)
     score = partial(score_cell, reason=NO_DEFAULT, decimals=decimals)
-    name, failed = labels.capital(label), pd.Series([sweep.scores["failed"].sum() for sweep in every])
+    name, failed = capital(label), pd.Series([sweep.scores["failed"].sum() for sweep in every])
     columns = {
         "Model": [Cell(title) for title, own in found for _ in own],
         "Parameter": [Cell(sweep.parameter) for sweep in every],
@@ -121,7 +125,7 @@ def _figure(report: Report, metric: str, label: str, own: list[Sweep]) -> list[P
     colour, units = model_colour(report, own[0].model), max(sweep.units for sweep in own)
     values = pd.concat([sweep.points["value"] for sweep in own])
     scale, decimals = charts.score_scale(values, metric), METRICS[metric].decimals(values)
-    y = alt.Y("value:Q", title=labels.capital(label), scale=scale, axis=alt.Axis(tickCount=4))
+    y = alt.Y("value:Q", title=capital(label), scale=scale, axis=alt.Axis(tickCount=4))
     every = pd.concat([sweep.winners["gain"] for sweep in own])
     width, has_histogram = (
         bin_width(every, 10, METRICS[metric].unit(values)),
@@ -143,7 +147,7 @@ def _figure(report: Report, metric: str, label: str, own: list[Sweep]) -> list[P
         lines if units > 1 else "",
         "Beside each sweep is the distribution of S; the pale bar is no gain." if has_histogram else "",
     )
-    title = f"{labels.capital(label)} by {listing(sweep.parameter for sweep in own)}"
+    title = f"{capital(label)} by {listing(sweep.parameter for sweep in own)}"
     spec = charts.spec(alt.concat(*plots, columns=2, spacing=28), **tables)
     return [Figure(title, caption, f"{title}, on {counted(units, 'data set')}.", spec)]
 

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import partial
 from typing import Literal
 
+from reportgen.analysis.prose.labels import value_text
 from reportgen.analysis.prose.words import sentences
 from reportgen.analysis.report import Report
 from reportgen.results.records import CHOSEN, DEFAULTS
@@ -12,7 +13,6 @@ from reportgen.spec.experiment import Experiment
 from reportgen.spec.views import MetricView, Mistakes
 from reportgen.views.kit import labels
 from reportgen.views.kit.labels import SETTING
-from reportgen.views.kit.parameters import value_text
 from reportgen.views.kit.parts import Cell, Part, Table, count_cell, shaded, share_cell
 from reportgen.views.kit.selection import Selection, select
 from reportgen.views.tuning.gains import draws

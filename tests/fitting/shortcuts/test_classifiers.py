@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import sklearn
 from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier as LibraryNeighbours
 
@@ -68,7 +69,8 @@ def test_trees_are_grown_apart_only_if_the_first_agrees_with_scikit_learns(agree
     estimator = Estimator.of("RandomForestClassifier", n_estimators=30)
     assert held_to_plain(fold, [estimator], given)
     trees = list(forest._trees(fold.build(estimator), 30, np.float32(given.train), fold.truth))
-    assert len(set(trees)) == (2 if agrees else 30)
+    is_known = sklearn.__version__.startswith(forest.BUILDER_VERSIONS)
+    assert len(set(trees)) == (2 if agrees and is_known else 30)
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])

@@ -1,0 +1,3 @@
+data: visits.csv
+models: [GaussianNB]
+split: {folds: 3}
