@@ -51,11 +51,11 @@ def _no_verdicts(plan: Plan) -> Iterator[str]:
         source = plan.experiment.sources[planned.data.source]
         for task in planned.tasks if not planned.data.replicate else ():
             if reason := why_no_verdict(task, models[task.data], source.split.method == "leave_one_out"):
-                yield f"No difference can be shown on {planned.data.source}. {reason}."
+                yield f"The ranking on {planned.data.source} can show no difference. {reason}."
     # A ranking spans the replicates of a point, and another all data sets.
     spans = {f"the replicates of {one.data.source}": one.data.replicate for one in plan.data.values()}
     spans["the data sets"] = len({one.data.checksum for one in plan.data.values()})
     for place, count in spans.items():
         needed = fewest_data_sets(max(models.values(), default=0))
         if count and 1 < count < needed:
-            yield f"No difference can be shown across {place}: that takes {needed}, not {count}."
+            yield f"The ranking across {place} can show no difference: that takes {needed}, not {count}."

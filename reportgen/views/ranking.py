@@ -150,7 +150,7 @@ def _figure(report: Report, ranking: Ranking, standings: Sequence[Standing]) -> 
     caption = sentences(
         "Dots are means, with the best at the top.",
         f"A line is a {ranking.interval}." if rows["low"].notna().any() else "",
-        "Open dots are ruled out as the best." if rows["open"].any() else "",
+        "An open dot can't be the best." if rows["open"].any() else "",
     )
     ends = [
         f"{standing.label} at {ranking.number(standing.mean)}" for standing in (standings[0], standings[-1])

@@ -45,7 +45,7 @@ def test_the_exported_ranking_and_pairs_follow_from_the_fold_scores(sandbox):
 def test_one_draw_gives_no_verdict_and_check_says_so_first(sandbox):
     sandbox.write("t.csv", fixed())
     sandbox.write("x.yaml", "data: t.csv\nsizes: 20\n" + TREES + FIXED % "")
-    assert "No difference can be shown on t. Without `repeats`" in sandbox.cli("check").stdout
+    assert "The ranking on t can show no difference. Without `repeats`" in sandbox.cli("check").stdout
     assert "`repeats`" in sandbox.report().finding.paragraph
     assert sandbox.export("ranking")[["among_best", "low"]].isna().all(axis=None)
     assert sandbox.export("comparisons").empty

@@ -62,9 +62,8 @@ def why_no_verdict(task: Task, models: int, leave_one_out: bool) -> str:
     count = len(tested) if task.groups is None else len(np.unique(task.groups[tested]))
     is_permuted = len(splits[0].test) == len(tested) or (leave_one_out and count < FEWEST_CLUSTERS)
     if is_permuted and not can_reject(significance.smallest_p(count), models):
-        return (
-            f"{counted(count, 'test item' if task.groups is None else 'test group')} are too few for any test"
-        )
+        units = counted(count, "test item" if task.groups is None else "test group")
+        return f"{units} are too few for {counted(models, 'model')}"
     return ""
 
 

@@ -271,8 +271,8 @@ def _method(inference: Inference, models: int, has_verdict: bool) -> str:
         return (
             f"No model, however bad, could be ruled out by {inference.description}, so there is no verdict."
         )
-    test = f"{inference.description}, one-sided at {'5%' if models == 2 else f'5% / {models - 1}'}"
-    return f"A model is ruled out as the best if another beats it in {test}."
+    level = "5%" if models == 2 else f"5%, shared among its {models - 1:,} rivals"
+    return f"A model can't be the best if another beats it in {inference.description}, one-sided at {level}."
 
 
 def _pairs_method(inference: Inference, models: int, omnibus: Friedman | None) -> str:

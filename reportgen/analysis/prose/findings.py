@@ -40,7 +40,7 @@ def finding(board: Scoreboard) -> Finding:
     if is_alone and len(curve) > 2 and not _against_baseline(ranking):
         claim, curve = f"{_subject(ranking)} {_course(ranking, curve)}", curve[:0]
     else:
-        opening += _conditions(ranking)
+        opening += _conditions(board, ranking)
         claim = _claim(ranking, parts, scarce)
     # A model's name keeps its case, also at the start of a sentence.
     sentence, lead = ", ".join([*opening, claim]), _lead(ranking)
@@ -88,9 +88,9 @@ def _opening(board: Scoreboard, ranking: Ranking) -> list[str]:
     return [f"on {ranking.title}"] if ranking.gaps or is_narrowed else []
 
 
-def _conditions(ranking: Ranking) -> list[str]:
-    """Several tasks may each have another largest size, so only one task's is named."""
-    has_size = ranking.size != WHOLE and not ranking.reported and ranking.units == 1
+def _conditions(board: Scoreboard, ranking: Ranking) -> list[str]:
+    """The training size is named where all tasks have the same."""
+    has_size = ranking.size != WHOLE and not ranking.reported and board.focused["size"].nunique() == 1
     size = [f"with {counted(ranking.size, 'training item')}"] if has_size else []
     return [*size, ranking.scope] if ranking.scope and ranking.candidates else size
 
@@ -180,7 +180,7 @@ def _candidates(ranking: Ranking) -> str:
 def _record(top: Standing, parts: list[Ranking]) -> str:
     """Where no test spans the parts, the tests within them still speak."""
     if beaten := [part.title for part in parts if top.name not in {one.name for one in part.candidates}]:
-        return f", but is ruled out as the best on {listing(beaten, 3)}"
+        return f", but can't be the best on {listing(beaten, 3)}"
     return f", and could be the best on {'both' if len(parts) == 2 else 'each of them'}"
 
 
@@ -202,8 +202,8 @@ def _differences(ranking: Ranking, rule: str) -> Iterator[str]:
     elif ranking.candidates == [top]:
         yield f"The others are ruled out. The next, {others[0].label}, is behind by {lead(others[0])}."
     if baseline and baseline.place != 1 and top.mean != baseline.mean:
-        score = ranking.number(baseline.mean)
-        yield f"The baseline, which {rule}, scores {score}, and is behind by {lead(baseline)}."
+        behind = "" if isnan(ranking.pair(top, baseline).low) else f", and is behind by {lead(baseline)}"
+        yield f"The baseline, which {rule}, scores {ranking.number(baseline.mean)}{behind}."
 
 
 def _mean_rank(ranking: Ranking) -> Iterator[str]:

@@ -187,5 +187,5 @@ def _rivals(grid: Grid, selection: Selection) -> list[str]:
 
 def _brief(methods: list[str]) -> list[str]:
     distinct = list(dict.fromkeys(filter(None, methods)))
-    several = "A model is ruled out as the best if another beats it in the test that suits the split."
+    several = "A model can't be the best if another beats it in the test that suits the split."
     return distinct if len(distinct) < 2 else [several, "Where no test could tell, no ties are marked."]
