@@ -38,10 +38,8 @@ class Verdict:
 
 def verify(context: Context, file: Path, tolerance: float) -> Verdict:
     with context.locked(file.stem), TemporaryDirectory() as scratch:
-        stored, folders = (
-            open_report(context.project, file),
-            (Path(scratch, "fits"), Path(scratch, "results")),
-        )
+        stored = open_report(context.project, file)
+        folders = (Path(scratch, "fits"), Path(scratch, "results"))
         with opened(file) as experiment:
             checksums, results, _ = evaluated(context, Checksums.of(experiment), None, *folders)
         changed = checksums.changed(stored.results)

@@ -48,19 +48,14 @@ def with_groups(dataset: Dataset, source: Source) -> Dataset:
     dataset = replace(dataset, subject=subject, columns=tuple(columns))
     if not chooses_groups:
         return dataset
-    ties = [
-        codes
-        for codes in (subject_codes(dataset.frame[subject]) if subject else None, copies)
-        if codes is not None
-    ]
+    subjects = subject_codes(dataset.frame[subject]) if subject else None
+    ties = [codes for codes in (subjects, copies) if codes is not None]
     groups = _joined(ties) if ties else None
     if "method" not in split.model_fields_set:
         _check_drift(dataset, rows if groups is None else _firsts(groups))
     # Where copies lie within their subjects, the subjects say it all.
-    has_copies = copies is not None and not (
-        subject and len(np.unique(ties[0])) == len(np.unique(_joined(ties)))
-    )
-    return replace(dataset, groups=groups, keeps_copies=has_copies)
+    is_by_subject = subjects is not None and len(np.unique(subjects)) == len(np.unique(_joined(ties)))
+    return replace(dataset, groups=groups, keeps_copies=copies is not None and not is_by_subject)
 
 
 def _firsts(codes: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -81,21 +76,19 @@ def _joined(ties: list[NDArray[np.intp]]) -> NDArray[np.intp]:
 
 def _check_drift(dataset: Dataset, rows: NDArray[np.intp]) -> None:
     """`rows` has one of each group."""
+    target = TARGETS[dataset.problem]
     shuffled = RandomState(0).permutation(rows)  # The file's order must not decide among equal times.
     for column in dataset.columns:
         is_named = column.kind in ("number", "category") and TIME_NAME.fullmatch(name_words(column.name))
-        if (column.kind == "date" or is_named) and (
-            times := as_times(dataset.frame[column.name])
-        ) is not None:
-            times = times.iloc[shuffled].dropna().sort_values(kind="stable")
-            if (
-                times.nunique() >= FEWEST_TIMES
-                and TARGETS[dataset.problem].likeness(dataset.truth[times.index]) >= ALIKE
-            ):
-                raise DataError(
-                    f"Rows that are neighbours in {column.name!r} have much the same target, so random folds "
-                    "let a model look it up. To test on later rows, add "
-                    f"`split: {{method: time, column: {column.name!r}}}`. "
-                    "If the order does not matter, add `split: {method: kfold}`.",
-                    ("split",),
-                )
+        times = as_times(dataset.frame[column.name]) if column.kind == "date" or is_named else None
+        if times is None:
+            continue
+        times = times.iloc[shuffled].dropna().sort_values(kind="stable")
+        if times.nunique() >= FEWEST_TIMES and target.likeness(dataset.truth[times.index]) >= ALIKE:
+            raise DataError(
+                f"Rows that are neighbours in {column.name!r} have much the same target, so random folds "
+                "let a model look it up. To test on later rows, add "
+                f"`split: {{method: time, column: {column.name!r}}}`. "
+                "If the order does not matter, add `split: {method: kfold}`.",
+                ("split",),
+            )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -79,13 +80,10 @@ def _with_one_target_each(
     target = TARGETS[dataset.problem]
     are_many = len(rows) - repeats >= max(MANY, 2 * len(np.unique(target.strata(dataset.truth))))
     is_telling = (repeats >= len(rows) / 10) & (by_chance >= 12 + np.log2(len(values) + 1))
-    for name in np.array([*whole, *categories])[
-        are_many & is_telling & (conflicts <= by_chance / 20)
-    ].tolist():
-        if (
-            frame[name].value_counts().max() > len(frame) / 4
-        ):  # such as "none", beside the reasons for leaving
-            continue
+    is_pure = conflicts <= by_chance / 20
+    for name in compress([*whole, *categories], are_many & is_telling & is_pure):
+        if frame[name].value_counts().max() > len(frame) / 4:
+            continue  # One value is the rule, such as "none" among reasons for leaving.
         if name in categories:
             yield name, True
             continue

@@ -26,10 +26,8 @@ def _shares(fitted: Fitted) -> Floats | None:
     target, given = fitted.fold.target, fitted.answer("predict_proba")
     if given is None:
         return None
-    codes, shares = (
-        np.array(target.codes(fitted.seen)),
-        np.zeros((len(fitted.fold.test), len(target.classes))),
-    )
+    codes = np.array(target.codes(fitted.seen))
+    shares = np.zeros((len(fitted.fold.test), len(target.classes)))
     shares[:, codes[np.asarray(getattr(fitted.model, "classes_", range(len(codes))), int)]] = given
     return shares
 

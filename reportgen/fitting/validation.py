@@ -12,6 +12,7 @@ from reportgen.fitting.estimators import Estimator, defaults, find
 from reportgen.spec.experiment import Experiment
 from reportgen.spec.models import Model, Step, argument
 from reportgen.targets.base import Target, mixins
+from reportgen.transformers.base import Transformer
 
 QUOTED = "'([^']+)'"
 
@@ -99,7 +100,9 @@ def _explained(message: str) -> str:
 def check_values(estimator: Any) -> None:
     nested = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
     for part in (estimator, *nested):
-        if hasattr(part, "_parameter_constraints") and not inspect.isclass(part):
+        if isinstance(part, Transformer):
+            part.check_arguments()
+        elif hasattr(part, "_parameter_constraints") and not inspect.isclass(part):
             part._validate_params()
 
 

@@ -99,10 +99,8 @@ def recipes(
     base = cache(lambda features, model: Pipelines(experiment, dataset).of(features, models[model].steps))
     models, found = experiment.models_on(source), dict[Setting, Apply | Search]()
     for setting in settings:
-        model, pipeline = (
-            models[setting.model],
-            _varied(base(setting.features, setting.model), setting.params),
-        )
+        model = models[setting.model]
+        pipeline = _varied(base(setting.features, setting.model), setting.params)
         found[setting] = (
             Search(pipeline, model.candidates(), experiment.metrics[0]) if model.tune else pipeline
         )

@@ -81,10 +81,8 @@ class Missing:
             self._files[name] = PredictionsFile.read(
                 self._present(name), self.experiment.folder, setting.model
             )
-        file, is_same = (
-            self._files[name],
-            plan.stored and plan.stored.manifest.inputs.get(name) == plan.inputs[name],
-        )
+        file = self._files[name]
+        is_same = plan.stored and plan.stored.manifest.inputs.get(name) == plan.inputs[name]
         old = plan.stored.tasks.get((task.data, task.name)) if plan.stored and is_same else None
         if old and "truth" not in file.table and not np.array_equal(old.truth, task.truth):
             raise DataError(
@@ -113,10 +111,8 @@ class Missing:
             planned, settings = plan.data[name], set().union(*{batch.settings for batch in batches})
             with plan.noting(planned.data.source):
                 dataset, source = planned.read(), planned.data.source
-                items, made = (
-                    items_of(dataset, experiment.sources[source]),
-                    recipes(experiment, source, dataset, settings),
-                )
+                items = items_of(dataset, experiment.sources[source])
+                made = recipes(experiment, source, dataset, settings)
                 workloads[name] = Workload(dataset, items, planned.tasks, made, experiment.seed)
         return workloads
 

@@ -48,10 +48,8 @@ def make_tasks(data: str, key: str, dataset: Dataset, source: Source, seed: int)
             _Question(ALL, np.arange(len(used)), *TARGETS[dataset.problem].encode(column, source), {})
         ]
     for name, rows, target, truth, left_out in questions:
-        items, numbers = (
-            everything.take(used[rows], target.strata(truth)),
-            column.index.to_numpy(np.int64)[rows],
-        )
+        items = everything.take(used[rows], target.strata(truth))
+        numbers = column.index.to_numpy(np.int64)[rows]
         content = (array.astype(f"<{array.dtype.kind}8").tobytes() for array in (numbers, truth))
         yield Task(
             data=data,

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from reportgen.transformers.base import TextTransformer
@@ -21,14 +19,15 @@ class CommonWords(TextTransformer):
     of `token_pattern`, or of its one group.
     """
 
-    _parameter_constraints: ClassVar = {
-        "share": [Interval(Real, 0, 1, closed="right")],
-        "token_pattern": [str],
-    }
-
     def __init__(self, share: float = 0.75, token_pattern: str = r"(?u)\b\w+\b") -> None:
         self.share = share
         self.token_pattern = token_pattern
+
+    def check_arguments(self) -> None:
+        self.require(
+            "share", isinstance(self.share, int | float) and 0 < self.share <= 1, "above 0, at most 1"
+        )
+        self.require("token_pattern", isinstance(self.token_pattern, str), "text")
 
     def counter(self) -> CountVectorizer:
         """What counts all words, common or not."""
@@ -48,7 +47,7 @@ class CommonWords(TextTransformer):
         return kept
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        self._validate_params()
+        self.check_arguments()
         counter = self.counter()
         kept = self.common(counter.fit_transform(X), y)
         self.words_: NDArray[np.object_] = counter.get_feature_names_out()[kept]

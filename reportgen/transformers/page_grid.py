@@ -1,14 +1,12 @@
 """The layout of a page, as in Kim and Ross (2008)."""
 
 from collections.abc import Iterable
-from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils._param_validation import Interval
 
-from reportgen.transformers.base import Transformer
+from reportgen.transformers.base import COUNT, Transformer, is_count
 
 
 class PageGrid(Transformer):
@@ -17,19 +15,18 @@ class PageGrid(Transformer):
     A cell is inked if any of its pixels is darker than `threshold`, where 0 is black and 255 is white.
     """
 
-    _parameter_constraints: ClassVar = {
-        "rows": [Interval(Integral, 1, None, closed="left")],
-        "columns": [Interval(Integral, 1, None, closed="left")],
-        "threshold": [Interval(Integral, 1, 255, closed="both")],
-    }
-
     def __init__(self, rows: int = 62, columns: int = 62, threshold: int = 245) -> None:
         self.rows = rows
         self.columns = columns
         self.threshold = threshold
 
+    def check_arguments(self) -> None:
+        self.require("rows", is_count(self.rows), COUNT)
+        self.require("columns", is_count(self.columns), COUNT)
+        self.require("threshold", self.threshold in range(1, 256), "a whole number from 1 to 255")
+
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._validate_params()
+        self.check_arguments()
         return self
 
     def transform(self, X: Iterable[NDArray[np.uint8]]) -> NDArray[np.float64]:

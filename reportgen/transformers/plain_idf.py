@@ -1,12 +1,11 @@
 """The textbook tf-idf weight."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.preprocessing import normalize
-from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reportgen.transformers.base import Transformer
@@ -18,13 +17,14 @@ class PlainIdf(OneToOneFeatureMixin, Transformer):  # type: ignore[misc]
     A term that no training document has gets the weight 0. `norm` ("l1" or "l2") scales each row to length 1.
     """
 
-    _parameter_constraints: ClassVar = {"norm": [StrOptions({"l1", "l2"}), None]}
-
     def __init__(self, norm: str | None = None) -> None:
         self.norm = norm
 
+    def check_arguments(self) -> None:
+        self.require("norm", self.norm in ("l1", "l2", None), "'l1', 'l2' or None")
+
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._validate_params()
+        self.check_arguments()
         counts = sparse.csr_array(validate_data(self, X, accept_sparse="csr"))
         documents = counts.shape[0]
         frequency = np.bincount(counts.indices[counts.data != 0], minlength=counts.shape[1])

@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 
-from reportgen.transformers.base import TextTransformer
+from reportgen.transformers.base import COUNT, TextTransformer, is_count
 
 
 @dataclass(frozen=True)
@@ -31,14 +29,13 @@ class TagNgrams(TextTransformer):
     With `collapse_runs` a run of one repeated tag counts once, so a long poem looks like a short one.
     """
 
-    _parameter_constraints: ClassVar = {
-        "n": [Interval(Integral, 1, None, closed="left")],
-        "collapse_runs": ["boolean"],
-    }
-
     def __init__(self, n: int = 2, collapse_runs: bool = False) -> None:
         self.n = n
         self.collapse_runs = collapse_runs
+
+    def check_arguments(self) -> None:
+        self.require("n", is_count(self.n), COUNT)
+        self.require("collapse_runs", self.collapse_runs in (True, False), "true or false")
 
     def counter(self) -> CountVectorizer:
         """The vectorizer that does the work."""
@@ -49,7 +46,7 @@ class TagNgrams(TextTransformer):
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Any:
-        self._validate_params()
+        self.check_arguments()
         self.counter_ = self.counter()
         return self.counter_.fit_transform(X)
 

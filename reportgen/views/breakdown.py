@@ -85,10 +85,8 @@ class SlicesView(MetricView):
             yield ("by",), f"{column!r} is not in `slices`. {suggest(column, slices)}"
 
     def draw(self, report: Report) -> list[Part]:
-        selection, stored = (
-            select(report, self, _settings(self)).without_baseline(),
-            report.results.table("slices"),
-        )
+        selection = select(report, self, _settings(self)).without_baseline()
+        stored = report.results.table("slices")
         if stored.empty:
             return []
         having = stored.groupby("column", sort=False)["data"].unique()

@@ -236,10 +236,8 @@ def _rows(
         runs.append(single[["series", "x", "run", "mean"]].assign(panel=panel)[: None if summary.over else 0])
     rows = pd.concat(means)[["panel", "series", "label", "x", "at", "mean", "spread"]]
     top = None if rows["mean"].max() > bounds[1] else bounds[1]  # Reported figures may be percentages.
-    low, high = (
-        (rows["mean"] - rows["spread"]).clip(bounds[0]),
-        (rows["mean"] + rows["spread"]).clip(None, top),
-    )
+    low = (rows["mean"] - rows["spread"]).clip(bounds[0])
+    high = (rows["mean"] + rows["spread"]).clip(None, top)
     return rows.assign(low=low, high=high), pd.concat(runs)
 
 

@@ -76,10 +76,8 @@ class ProjectionView(View):
         plots = []
         for row in rows.head(MOST_PANELS).to_dict("records"):
             key = tuple(row[name] for name in KEYS)
-            task, shares = (
-                report.results.tasks[key[0], key[1]],
-                by_variance.get_group(key)["share"].to_numpy(),
-            )
+            task = report.results.tasks[key[0], key[1]]
+            shares = by_variance.get_group(key)["share"].to_numpy()
             is_tag = TASK in axes and row[TASK] != ""
             names = {axis: row[axis] for axis in axes}
             plots.append(

@@ -83,10 +83,8 @@ class _Residuals:
                 }
                 frames.append(pd.DataFrame(shared | values))
             titles.append(title)
-        rows, target = (
-            pd.concat(frames, ignore_index=True),
-            report.results.data[selection.rows["data"].iloc[0]].target,
-        )
+        rows = pd.concat(frames, ignore_index=True)
+        target = report.results.data[selection.rows["data"].iloc[0]].target
         return cls(
             rows.assign(error=rows["predicted"] - rows["truth"]),
             titles,
@@ -107,24 +105,18 @@ def _against_truth(residuals: _Residuals, note: str) -> Part:
     low, high = step * (math.floor(truth.min() / step) - 1), step * (math.floor(truth.max() / step) + 2)
     beyond = int((~rows["predicted"].between(low, high)).sum())
     rows = rows.assign(x=truth, y=rows["predicted"].clip(low, high - step / 1000))
-    scale, axis = (
-        alt.Scale(domain=[low, high], nice=False, zero=False),
-        _axis(high),
-    )
-    x, y = (
-        alt.X("x:Q", title="True", scale=scale, axis=axis),
-        alt.Y("y:Q", title="Predicted", scale=scale, axis=axis),
-    )
+    scale = alt.Scale(domain=[low, high], nice=False, zero=False)
+    axis = _axis(high)
+    x = alt.X("x:Q", title="True", scale=scale, axis=axis)
+    y = alt.Y("y:Q", title="Predicted", scale=scale, axis=axis)
     marks = charts.layer("items").encode(x=x, y=y, color=alt.Color("colour:N", scale=None))
     if residuals.are_public:
         drawn = rows.sample(frac=1, random_state=0).groupby("panel").head(MOST_POINTS)
         tips = charts.tooltips(
             decimals_for([truth.std()]), Item="item:N", True_value="x:Q", Predicted="predicted:Q"
         )
-        marks, drawn = (
-            marks.mark_circle(size=14, opacity=0.45).encode(tooltip=tips),
-            drawn.drop(columns=["truth", "error"]),
-        )
+        marks = marks.mark_circle(size=14, opacity=0.45).encode(tooltip=tips)
+        drawn = drawn.drop(columns=["truth", "error"])
         reading = f"Each dot is a test item, up to {MOST_POINTS:,} in a plot."
     else:
         corners = rows.assign(x=step * (rows["x"] // step), y=step * (rows["y"] // step))

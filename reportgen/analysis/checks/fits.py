@@ -111,10 +111,8 @@ def unrankable(board: Scoreboard) -> Iterator[Case]:
 def no_better_than_baseline(board: Scoreboard) -> Iterator[Case]:
     for (data, name), rows in board.means.dropna(subset="mean").groupby(["point", "task"], sort=False):
         means = dict(zip(map(Setting, rows.features, rows.model), rows["mean"], strict=True))
-        task, baseline = (
-            board.results.tasks.get((data, name)),
-            means.pop(Setting(NO_FEATURES, BASELINE), None),
-        )
+        task = board.results.tasks.get((data, name))
+        baseline = means.pop(Setting(NO_FEATURES, BASELINE), None)
         if (
             task
             and baseline is not None

@@ -40,10 +40,8 @@ def parted_subjects(board: Scoreboard) -> Iterator[Case]:
     for row in found(board, "subjects"):
         if row.value >= max(3, NOTABLE * row.reference):
             shared = f"test items share their “{row.subject}” with a training item"
-            caveat, fix = (
-                f"{percent(row.value / row.reference)} of the {shared}",
-                _grouped(board, row.data, row.subject),
-            )
+            caveat = f"{percent(row.value / row.reference)} of the {shared}"
+            fix = _grouped(board, row.data, row.subject)
             yield Case(row.data, row.task, f"{_part(row)} {shared}", fix, caveat)
 
 
@@ -131,10 +129,8 @@ def _without(board: Scoreboard, data: str, columns: list[str]) -> Fix | None:
 
 def caveats(board: Scoreboard) -> list[str]:
     """What inflates the scores that the finding speaks of, as clauses."""
-    data, leaks = (
-        set(board.focused.data),
-        (twins, parted_subjects, giveaways, named_identifiers, confounded_slices),
-    )
+    data = set(board.focused.data)
+    leaks = (twins, parted_subjects, giveaways, named_identifiers, confounded_slices)
     firsts = (next((case for case in leak.cases(board) if case.data in data), None) for leak in leaks)
     is_one = len(board.focused.drop_duplicates(["data", "task"])) == 1
     return [

@@ -123,10 +123,8 @@ class Trial:
         )
         for pair in [index for index, outcome in enumerate(outcomes) if np.isnan(outcome.p)]:
             # Every fold has the same difference, as with a perfect model, so the items tell its variance.
-            outcomes[pair], on_items = (
-                self._on_pooled_items.outcomes[pair],
-                self._on_pooled_items.pair_margins,
-            )
+            outcomes[pair] = self._on_pooled_items.outcomes[pair]
+            on_items = self._on_pooled_items.pair_margins
             pair_margins[pair] = np.nan if on_items is None else on_items[pair]
         return self._widened(
             Inference(
@@ -152,10 +150,8 @@ class Trial:
         if self.metric.name == "accuracy" and groups is None and not overlap and not varies:
             return self._mcnemar(first.predicted == first.truth)
         clusters = [block.rows if groups is None else groups[block.rows] for block in self.repeats]
-        resampler, noun = (
-            Resampler(self.metric, self.repeats, clusters, self.seed),
-            "test item" if groups is None else "group",
-        )
+        resampler = Resampler(self.metric, self.repeats, clusters, self.seed)
+        noun = "test item" if groups is None else "group"
         if (overlap or varies) and resampler.bootstrapped is not None:
             return self._widened(self._bootstrap_t(resampler, runs, overlap, noun))
         if varies and not overlap:

@@ -146,10 +146,8 @@ class Ranking:
 
 def placed(ranking: Ranking, inference: Inference) -> Ranking:
     """`inference` is about the standings that have a mean, in their order."""
-    metric, entrants = (
-        METRICS[ranking.metric],
-        [standing for standing in ranking.standings if not standing.reason],
-    )
+    metric = METRICS[ranking.metric]
+    entrants = [standing for standing in ranking.standings if not standing.reason]
     merits = np.empty((0, len(entrants))) if inference.samples is None else metric.sign * inference.samples
     is_model = np.array([not standing.setting.is_baseline for standing in entrants])
     models, ranks = int(is_model.sum()), np.full(len(entrants), nan)

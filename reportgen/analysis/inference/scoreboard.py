@@ -63,10 +63,8 @@ class Scoreboard(Scores):
     def means(self) -> pd.DataFrame:
         """Those of `rankings`, with no tests. The spread is over replicates, or else over repeats."""
         rows = self.fitted if len(self.fitted) else self.ranked
-        scores, by = (
-            self.score(rows, [self.deciding_metric(rows)]),
-            ["point", "task", "features", "model", "metric"],
-        )
+        scores = self.score(rows, [self.deciding_metric(rows)])
+        by = ["point", "task", "features", "model", "metric"]
         scores["point"] = self.points(scores)
         averages = average(scores, by, ["features", "model"])
         spreads = averages.means.spread.where(averages.means["count"] > 1)

@@ -76,10 +76,8 @@ def _counts(inputs: Inputs, texts: Input, vectorizer: Any) -> Counts:
 
 def knows(args: dict[str, Any]) -> bool:
     """An argument that another makes useless takes the plain path, where scikit-learn warns of it."""
-    analyzer, given = (
-        args.get("analyzer", "word"),
-        {name for name, value in args.items() if value is not None},
-    )
+    analyzer = args.get("analyzer", "word")
+    given = {name for name, value in args.items() if value is not None}
     useless = {"stop_words", "token_pattern", "tokenizer"} if analyzer != "word" else set()
     useless |= {"token_pattern"} if "tokenizer" in given else set()
     useless |= set() if analyzer in ("word", "char", "char_wb") else {"ngram_range", "preprocessor"}

@@ -73,10 +73,8 @@ def _splits(report: Report, data: Data, tasks: list[Task]) -> Iterator[Row]:
     groups = source.split.groups or " and ".join(name for name, is_kept in found.items() if is_kept)
     for task in tasks:
         folds, repeats = _range(map(len, task.rounds.values())), len({repeat for _, repeat in task.rounds})
-        train, test = (
-            _range(one.train_size for one in task.splits),
-            _range(len(one.test) for one in task.splits),
-        )
+        train = _range(one.train_size for one in task.splits)
+        test = _range(len(one.test) for one in task.splits)
         yield _task(report, task), method, groups, folds, repeats, train, test
 
 

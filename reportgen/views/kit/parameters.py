@@ -29,10 +29,8 @@ def swept_rows(report: Report, parameter: str) -> pd.DataFrame:
 
 def defaults(report: Report, features: str, model: str, parameter: str) -> dict[str, Any]:
     """The value that the parameter has outside the sweep, by its `params`; nothing if it is unknown."""
-    steps, name = (
-        report.experiment.reached(features, report.experiment.models[model], parameter),
-        argument(parameter),
-    )
+    steps = report.experiment.reached(features, report.experiment.models[model], parameter)
+    name = argument(parameter)
     arguments = [report.results.manifest.arguments.get(step.name, {}) | step.args for step in steps]
     values = {canonical(each[name]): each[name] for each in arguments if name in each}
     return {DEFAULTS: values.popitem()[1]} if len(values) == 1 else {}

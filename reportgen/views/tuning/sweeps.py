@@ -127,10 +127,8 @@ def _figure(report: Report, metric: str, label: str, own: list[Sweep]) -> list[P
     scale, decimals = charts.score_scale(values, metric), METRICS[metric].decimals(values)
     y = alt.Y("value:Q", title=capital(label), scale=scale, axis=alt.Axis(tickCount=4))
     every = pd.concat([sweep.winners["gain"] for sweep in own])
-    width, has_histogram = (
-        bin_width(every, 10, METRICS[metric].unit(values)),
-        units > FEW_UNITS and not every.empty,
-    )
+    width = bin_width(every, 10, METRICS[metric].unit(values))
+    has_histogram = units > FEW_UNITS and not every.empty
     plots, tables = [], {}
     for number, sweep in enumerate(own):
         data = alt.NamedData(f"rows{number}")
@@ -165,10 +163,8 @@ def _rows(sweep: Sweep, colour: str, width: float) -> pd.DataFrame:
 def _layers(sweep: Sweep, y: alt.Y, colour: str, decimals: int) -> list[Any]:
     x = x_axis(sweep.points["x"], sweep.points[VALUE], sweep.parameter)
     means, runs = (charts.layer(kind).encode(x=x, y=y) for kind in ("mean", "run"))
-    default, tips = (
-        charts.layer("default").encode(x=x),
-        charts.tooltips(decimals, Value="at:N", Mean="value:Q"),
-    )
+    default = charts.layer("default").encode(x=x)
+    tips = charts.tooltips(decimals, Value="at:N", Mean="value:Q")
     return [
         default.mark_rule(strokeDash=[4, 3], strokeWidth=1.2),
         default.mark_text(y=-7, fontSize=11, text="default"),
