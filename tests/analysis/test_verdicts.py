@@ -99,10 +99,13 @@ def test_a_perfect_model_is_above_the_baseline(sandbox):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ("data: [{builtin: iris}, {builtin: wine}]", "across the data sets: that takes 7, not 2"),
+        (
+            "data: [{builtin: iris}, {builtin: wine}]",
+            "across the data sets can show no difference: that takes 7, not 2",
+        ),
         (
             "data: {generate: gaussian, replicates: 3}",
-            "across the replicates of gaussian: that takes 7, not 3",
+            "across the replicates of gaussian can show no difference: that takes 7, not 3",
         ),
         ("data: t.csv\nsplit: {method: holdout, groups: site}", "2 test groups are too few"),
         ("data: t.csv", ""),
@@ -112,7 +115,7 @@ def test_check_says_when_no_difference_can_be_shown(sandbox, keys, message):
     sandbox.write("t.csv", blobs().assign(site=np.arange(90) % 6))
     sandbox.write("x.yaml", keys)
     said = sandbox.cli("check").stdout
-    assert message in said and ("No difference" in said) == bool(message)
+    assert message in said and ("can show no difference" in said) == bool(message)
 
 
 @pytest.mark.parametrize(
