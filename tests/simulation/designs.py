@@ -117,4 +117,4 @@ def power(folder, runs, seed=0):
     ranking, _ = simulate(
         folder, "k-fold", "classification", "linear", None, runs, seed, signals, items=1_000
     )
-    return 1 - ranking.query("features == 'f5'")["among_best"].mean()
+    return (~ranking.query("features == 'f5'")["among_best"]).mean()
