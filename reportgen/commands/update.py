@@ -23,6 +23,7 @@ from reportgen.errors import UserError
 from reportgen.plan.stale import Checksums, failures, is_complete, read_paths
 from reportgen.results.cache import DamagedCacheError
 from reportgen.results.read import MANIFEST, Results
+from reportgen.results.write import remove_superseded
 from reportgen.spec.code import imported_afresh, modules_beside
 from reportgen.spec.digests import own_modules
 from reportgen.spec.experiment import Experiment
@@ -59,6 +60,8 @@ def update(context: Context, file: Path, stamp: Stamp) -> Outcome:
         if results is None or not is_complete(checksums, results):
             fits = context.project.cache / "fits" / experiment.name
             checksums, results, fitted = evaluated(context, checksums, results, fits, folder)
+        else:
+            remove_superseded(folder, results.manifest.files)  # A run may have been killed just before that.
     report = Report(experiment, results)
     return Outcome(
         name=experiment.name,

@@ -65,6 +65,10 @@ def write_results(
     files = {name: _write_table(folder, name, groups) for name, groups in tables.items()}
     text = manifest.model_copy(update={"files": files}).model_dump_json(indent=1)
     write_if_changed(folder / MANIFEST, f"{text}\n".encode())
+    remove_superseded(folder, files)
+
+
+def remove_superseded(folder: Path, files: dict[str, str]) -> None:
     for file in folder.iterdir():
         if OUR_FILES.fullmatch(file.name) and file.name not in files.values():
             file.unlink()

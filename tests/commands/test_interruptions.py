@@ -96,6 +96,15 @@ def test_kill_at_a_random_moment(sandbox, prepared, seed):
     assert_whole_then_finishes(sandbox, prepared[1])
 
 
+def test_the_next_run_removes_what_a_kill_left_of_the_old_results(sandbox):
+    keys = "data: {builtin: iris}\nmodels: [GaussianNB]"
+    sandbox.run(keys)
+    left = sandbox.root / "experiments/results/x/predictions-0123456789abcdef.parquet"
+    left.touch()
+    assert not sandbox.run(f"{keys}\ntitle: New")["fitted"].any()
+    assert not left.exists()
+
+
 def test_ctrl_c_keeps_the_finished_fits(sandbox, prepared):
     process = start(sandbox, "run")
     wait_for_fits(sandbox, process, 30)
